@@ -1,0 +1,151 @@
+import type {
+  DiffPart,
+  ExportFormat,
+  HostKeys,
+  LedgerPage,
+  LedgerQuery,
+  LedgerTab,
+  RulePreview,
+  SearchHit,
+  SitemapOverview,
+  Trace,
+  Verification,
+} from './ledger.ts';
+import type { Action, Counts, Outcome, Progress } from './progress.ts';
+import type { Settings, SettingsInput } from './project.ts';
+import type { Failure } from './reasons.ts';
+
+export interface Preferences {
+  theme: 'system' | 'light' | 'dark';
+  libraryFolder: string;
+  notify: boolean;
+}
+
+export interface Environment {
+  host: 'desktop' | 'browser';
+  version: string;
+  /** Without native dialogs the window asks for a typed path. */
+  hasDialogs: boolean;
+  preferences: Preferences;
+}
+
+/** A copy as the library knows it. */
+export interface Copy {
+  id: string;
+  name: string;
+  folder: string;
+  url: string;
+  title: string | null;
+  /** The site's icon, as a data address. */
+  icon: string | null;
+  /** `interrupted` can be resumed. `unavailable` is a folder that is gone or damaged: see `trouble`. */
+  status: 'running' | 'idle' | 'interrupted' | 'unavailable';
+  trouble: string | null;
+  counts: Counts;
+  progress: Progress | null;
+  outcome: Outcome | null;
+  canUndo: boolean;
+  /** Which secrets are held. Their values never come back to the window. */
+  secrets: { signedIn: boolean; cookies: number; headerNames: string[] };
+}
+
+/** Secrets as the user gives them. Each field that is present replaces what is held. */
+export interface SecretsInput {
+  /** The text of a Netscape cookies.txt. */
+  cookiesFile?: string;
+  /** Lines of `Name: value`. */
+  headers?: string[];
+  /** A ticket from `signIn`. */
+  signIn?: string;
+}
+
+/** What the wizard learns about an address at once. */
+export interface AddressCheck {
+  /** Where the address leads, after its redirects. */
+  url: string;
+  title: string | null;
+  failure: Failure | null;
+  builtByScripts: boolean;
+}
+
+/** What a site's sitemaps say about its size. */
+export interface SiteOutline {
+  /** Null without a sitemap. */
+  pages: number | null;
+  /** Each `prefix` is `host/path/`. */
+  sections: { prefix: string; pages: number }[];
+}
+
+export interface FolderPlan {
+  folder: string;
+  freeBytes: number | null;
+  /** Why a copy cannot go there. */
+  problem: string | null;
+}
+
+/** Everything the window can ask. A call that is turned down rejects with a `Refusal`. */
+export interface Api {
+  environment(): Promise<Environment>;
+  setPreferences(change: Partial<Preferences>): Promise<Preferences>;
+  chooseFolder(startIn?: string): Promise<string | null>;
+  chooseSavePath(suggested: string): Promise<string | null>;
+  openExternal(url: string): Promise<void>;
+
+  listCopies(): Promise<Copy[]>;
+  openFolder(folder: string): Promise<Copy>;
+  removeCopy(id: string, deleteFiles: boolean): Promise<void>;
+  showInFolder(id: string): Promise<void>;
+
+  checkAddress(settings: SettingsInput, secrets?: SecretsInput): Promise<AddressCheck>;
+  outlineSite(settings: SettingsInput, secrets?: SecretsInput): Promise<SiteOutline>;
+  /** Checks `folder`, or proposes a free one in the library for `name`. */
+  planFolder(name: string, folder?: string): Promise<FolderPlan>;
+  createCopy(name: string, folder: string, settings: SettingsInput, secrets?: SecretsInput): Promise<Copy>;
+  createDemo(): Promise<Copy>;
+
+  /** Opens the site in a browser window, and returns a ticket for the sign-in under way. */
+  signIn(url: string): Promise<string>;
+  /** Takes the session and closes that window. With `id`, the copy keeps the session and goes on. */
+  finishSignIn(ticket: string, id?: string): Promise<void>;
+  cancelSignIn(ticket: string): Promise<void>;
+  forgetSignIn(id: string): Promise<void>;
+
+  getSettings(id: string): Promise<Settings>;
+  /** Saves the change and applies it, to a running copy or a finished one. */
+  configure(id: string, change: Partial<SettingsInput>, secrets?: SecretsInput): Promise<void>;
+  rename(id: string, name: string): Promise<void>;
+  pause(id: string): Promise<void>;
+  /** Continues a paused, stopped or interrupted copy. */
+  resume(id: string): Promise<void>;
+  stop(id: string): Promise<void>;
+  /** `force` accepts many pages turning into the same one. */
+  update(id: string, force?: boolean): Promise<void>;
+  undo(id: string): Promise<void>;
+  prune(id: string): Promise<void>;
+  act(id: string, action: Action): Promise<void>;
+  verify(id: string): Promise<Verification>;
+  repair(id: string): Promise<void>;
+
+  ledger<Tab extends LedgerTab>(id: string, query: LedgerQuery<Tab>): Promise<LedgerPage<Tab>>;
+  /** Writes a whole tab as CSV. */
+  saveCsv(id: string, tab: LedgerTab, path: string): Promise<void>;
+  sitemaps(id: string): Promise<SitemapOverview>;
+  queryKeys(id: string): Promise<HostKeys[]>;
+  previewRules(id: string, change: Partial<SettingsInput>): Promise<RulePreview>;
+  trace(id: string, url: string, change?: Partial<SettingsInput>): Promise<Trace>;
+  diff(id: string, addressId: number): Promise<DiffPart[]>;
+
+  /** The address, on an origin of its own, at which the reader shows a saved `path` or the first page. */
+  readerUrl(id: string, path?: string): Promise<string>;
+  search(id: string, words: string): Promise<SearchHit[]>;
+  /** Resolves when the export is whole. `task` events report on it meanwhile. */
+  exportCopy(id: string, format: ExportFormat, path: string): Promise<{ files: number; bytes: number }>;
+  cancelExport(id: string): Promise<void>;
+}
+
+/** What the service tells the window unasked. A running copy is reported about four times a second. */
+export type ServiceEvent =
+  | { kind: 'copy'; copy: Copy }
+  | { kind: 'removed'; id: string }
+  | { kind: 'task'; id: string; task: 'export' | 'index' | 'verify'; done: number; total: number }
+  | { kind: 'menu'; command: 'new-copy' | 'open-folder' | 'library' | 'preferences' };

@@ -1,0 +1,115 @@
+export interface Explanation {
+  says: string;
+  next: string;
+}
+
+const explain = (says: string, next: string): Explanation => ({ says, next });
+
+const RETRY = 'Try again later.';
+const KEEP = 'Choose "Keep anyway" if you want the file as it is.';
+const INCLUDE = 'Add a + filter, or choose "Include", to copy it.';
+const RAISE = 'Raise the limit and resume.';
+const NOTHING = 'Nothing to do: the fault is on the site.';
+
+/** The request or its body failed. */
+const FETCH = {
+  'host-not-found': explain('No site has this name', 'Check the spelling and your connection.'),
+  'connection-refused': explain('The server refused the connection', 'Check the address, or try again later.'),
+  'network-down': explain('The network is unreachable', 'Check your connection, then resume.'),
+  'connection-lost': explain('The connection broke', RETRY),
+  timeout: explain('The server took too long to answer', 'Try again later, or raise the timeout.'),
+  'cut-short': explain('The download ended before it was complete', RETRY),
+  'corrupt-body': explain('The server sent damaged data', RETRY),
+  'bad-response': explain('The server did not answer as a website does', 'Check the address and its port.'),
+  certificate: explain("The site's certificate cannot be trusted", 'If you know the site, trust its host explicitly.'),
+  proxy: explain('The proxy did not pass the request on', 'Check the proxy address and its password.'),
+  'private-address': explain(
+    'A public site pointed at a private network',
+    'Copy that address on its own if it is yours.',
+  ),
+  stopped: explain('The copy was stopped', 'Resume it.'),
+};
+
+/** The server answered, but not with the file. */
+const ANSWER = {
+  'not-found': explain('The site has no such page', NOTHING),
+  forbidden: explain('The site refused access', 'Sign in, if you have an account there.'),
+  'sign-in': explain('The site asks for a sign-in', 'Sign in, then try again.'),
+  'bot-challenge': explain('The site checks that visitors are human', "Ask the site's owner for access."),
+  'server-busy': explain('The site kept asking us to slow down', 'Try again later, with the Gentle setting.'),
+  'server-error': explain('The site had an error of its own', RETRY),
+  'http-error': explain('The site turned the request down', 'Open the address in a browser to see why.'),
+  'redirect-loop': explain('The address redirects without end', NOTHING),
+  'bad-redirect': explain('The address redirects to something that is not a web address', NOTHING),
+  'robots-unreachable': explain("The site's robots.txt could not be read, so nothing there may be copied", RETRY),
+  'cannot-save': explain('The file could not be written', 'Check the folder, then try again.'),
+  'render-failed': explain("The page's scripts hung or crashed, so it was saved without running them", RETRY),
+};
+
+const SKIPPED = {
+  'out-of-scope': explain('Outside the part of the site you chose', INCLUDE),
+  filter: explain('Left out by a filter', 'Change the filter to copy it.'),
+  depth: explain('More links away than the depth limit', RAISE),
+  robots: explain("The site's robots.txt keeps copiers out", 'If you have permission, turn robots.txt off.'),
+  'sign-out': explain('Following it would sign you out', INCLUDE),
+  'repeating-path': explain('The path grows by repeating itself', INCLUDE),
+  'repeats-parent': explain('The same page again, at a deeper path', INCLUDE),
+  'nested-too-deep': explain('Embedded too deeply in other sites', INCLUDE),
+  'address-too-long': explain('The address is too long to be real', NOTHING),
+  'page-limit': explain('The page limit was reached', RAISE),
+  'size-limit': explain('The size limit was reached', RAISE),
+  'file-too-large': explain('Larger than the limit for one file', RAISE),
+  'by-user': explain('You skipped it', INCLUDE),
+  pruned: explain('No longer on the site, and removed at your request', INCLUDE),
+  'wrong-guess': explain('A script seemed to name this file, but the site has none', 'Nothing to do.'),
+};
+
+/** The type gate's rejections. */
+const REJECTED = {
+  'html-instead': explain('A web page arrived in place of the file', KEEP),
+  'sign-in-instead': explain('A sign-in form arrived in place of the file', 'Sign in, then try again.'),
+  'text-instead': explain('Text, or nothing, arrived in place of the file', KEEP),
+  'disguised-program': explain('A program arrived, labelled as something else', 'Keep it only if you trust the site.'),
+  'cannot-embed': explain('This kind of file cannot work where the page uses it', KEEP),
+  'binary-instead': explain('Unreadable data arrived in place of a page, style or script', KEEP),
+  'type-not-allowed': explain('Not one of the file types you allowed', 'Allow this type to copy it.'),
+};
+
+const SITEMAP = {
+  'foreign-host': explain('On another host than its sitemap', 'Choose "Allow this host" if it is part of the site.'),
+  'not-an-address': explain('Not a web address', NOTHING),
+  'not-a-sitemap': explain('Not a sitemap, so it was treated as an ordinary document', 'Check the sitemap address.'),
+  'damaged-sitemap': explain('The sitemap is damaged; the entries before the damage were used', NOTHING),
+  'too-many-entries': explain('The sitemap has more than 50,000 entries; the rest were not read', NOTHING),
+  'sitemap-too-large': explain('The sitemap is larger than 64 MiB; the rest was not read', NOTHING),
+  'index-too-deep': explain('Sitemap indexes are nested more than 4 deep', 'Name the inner sitemap directly.'),
+};
+
+/** Why an update kept a saved file, and what a check of the folder found. */
+const KEPT = {
+  'same-page': explain('Many pages turned into this same page, so the saved one was kept', 'Look at the site.'),
+  moved: explain('The address now leads elsewhere, so the saved page was kept', 'Prune it if you no longer want it.'),
+  'file-missing': explain('The saved file is gone from the folder', 'Repair the copy.'),
+  'file-damaged': explain('The saved file is not as it was written', 'Repair the copy.'),
+  'link-broken': explain('A link in a saved page does not lead to its file', 'Repair the copy.'),
+  'not-fetched': explain('Not copied yet', 'Resume the copy.'),
+};
+
+/** Every stable reason code, with the words that the terminal and the window both show. */
+export const REASONS = { ...FETCH, ...ANSWER, ...SKIPPED, ...REJECTED, ...SITEMAP, ...KEPT };
+
+export type Reason = keyof typeof REASONS;
+export type FetchReason = keyof typeof FETCH;
+export type SkipReason = keyof typeof SKIPPED;
+export type RejectReason = keyof typeof REJECTED;
+export type SitemapReason = keyof typeof SITEMAP;
+
+/** Failures that a visitor to the original site would meet too. They are not gaps in the copy. */
+export const BROKEN_ON_SITE: readonly Reason[] = ['not-found', 'redirect-loop', 'bad-redirect'];
+
+export interface Failure {
+  reason: Reason;
+  /** What is particular to this case, such as the certificate's fault. Never holds a secret. */
+  detail?: string;
+  status?: number;
+}

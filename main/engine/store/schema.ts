@@ -1,0 +1,127 @@
+import { BROKEN_ON_SITE } from '../../../app/reasons.ts';
+
+/** The version of `project.json` and of the store. docs/format.md describes it. */
+export const FORMAT_VERSION = 1;
+
+const brokenOnSite = BROKEN_ON_SITE.map((reason) => `'${reason}'`).join(', ');
+
+const tally = (row: 'new' | 'old', sign: '+' | '-'): string => `
+  UPDATE tallies SET
+    count = count ${sign} 1,
+    queued = queued ${sign} (${row}.queued > 0),
+    pages = pages ${sign} (${row}.type IS 'text/html'),
+    renamed = renamed ${sign} ${row}.renamed,
+    bytes = bytes ${sign} ${row}.bytes
+  WHERE shelf = ${row}.shelf;`;
+
+const RESPONSE_COLUMNS = `
+  id INTEGER PRIMARY KEY,
+  headers TEXT NOT NULL,
+  coding TEXT,
+  body BLOB,
+  snapshot BLOB`;
+
+/** The columns are explained on the types in rows.ts. */
+export const SCHEMA = `
+CREATE TABLE meta (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE addresses (
+  id INTEGER PRIMARY KEY,
+  url TEXT NOT NULL,
+  key TEXT NOT NULL,
+  origin TEXT NOT NULL,
+  folded INTEGER NOT NULL DEFAULT 0,
+  queued INTEGER NOT NULL DEFAULT 0,
+  state TEXT NOT NULL,
+  reason TEXT,
+  detail TEXT,
+  rule TEXT,
+  use TEXT NOT NULL,
+  source TEXT NOT NULL,
+  referrer INTEGER,
+  depth INTEGER NOT NULL,
+  hops INTEGER NOT NULL,
+  override TEXT,
+  askedUrl TEXT,
+  redirectTo INTEGER,
+  status INTEGER,
+  declared TEXT,
+  type TEXT,
+  head TEXT,
+  renamed INTEGER NOT NULL DEFAULT 0,
+  fileName TEXT,
+  path TEXT,
+  foldedPath TEXT,
+  displaced INTEGER NOT NULL DEFAULT 0,
+  bytes INTEGER NOT NULL DEFAULT 0,
+  checksum INTEGER,
+  content TEXT,
+  title TEXT,
+  fetchedAt INTEGER,
+  gone INTEGER NOT NULL DEFAULT 0,
+  shelf TEXT GENERATED ALWAYS AS (CASE
+    WHEN folded THEN 'folded'
+    WHEN state = 'failed' AND reason IN (${brokenOnSite}) THEN 'broken'
+    WHEN reason = 'wrong-guess' THEN 'unlisted'
+    WHEN state IN ('redirected', 'twin') THEN 'unlisted'
+    ELSE state END) STORED
+);
+CREATE UNIQUE INDEX leaders ON addresses (key) WHERE folded = 0;
+CREATE INDEX variants ON addresses (key, url) WHERE folded = 1;
+CREATE INDEX frontier ON addresses (origin, queued, id) WHERE queued > 0;
+CREATE INDEX paths ON addresses (foldedPath) WHERE foldedPath IS NOT NULL;
+CREATE INDEX shelves ON addresses (shelf, id);
+CREATE INDEX starts ON addresses (id) WHERE source = 'start';
+CREATE INDEX displacements ON addresses (id) WHERE displaced = 1;
+CREATE INDEX renamings ON addresses (id) WHERE renamed = 1;
+
+CREATE TABLE tallies (
+  shelf TEXT PRIMARY KEY,
+  count INTEGER NOT NULL DEFAULT 0,
+  queued INTEGER NOT NULL DEFAULT 0,
+  pages INTEGER NOT NULL DEFAULT 0,
+  renamed INTEGER NOT NULL DEFAULT 0,
+  bytes INTEGER NOT NULL DEFAULT 0
+) WITHOUT ROWID;
+INSERT INTO tallies (shelf) VALUES
+  ('waiting'), ('saved'), ('skipped'), ('rejected'), ('failed'), ('broken'), ('folded'), ('unlisted'), ('dropped');
+CREATE TRIGGER tally_insert AFTER INSERT ON addresses BEGIN ${tally('new', '+')} END;
+CREATE TRIGGER tally_delete AFTER DELETE ON addresses BEGIN ${tally('old', '-')} END;
+CREATE TRIGGER tally_update AFTER UPDATE OF folded, queued, state, reason, type, renamed, bytes ON addresses
+  BEGIN ${tally('old', '-')} ${tally('new', '+')} END;
+
+CREATE TABLE responses (${RESPONSE_COLUMNS});
+CREATE TABLE documents (id INTEGER PRIMARY KEY, digest INTEGER, targets BLOB NOT NULL);
+
+CREATE TABLE changes (id INTEGER PRIMARY KEY, kind TEXT, reason TEXT, likeness TEXT, before TEXT NOT NULL);
+CREATE INDEX likenesses ON changes (likeness) WHERE likeness IS NOT NULL;
+CREATE TABLE previous_responses (${RESPONSE_COLUMNS});
+
+CREATE TABLE sitemaps (
+  id INTEGER PRIMARY KEY,
+  url TEXT NOT NULL UNIQUE,
+  speaksFor TEXT NOT NULL,
+  source TEXT NOT NULL,
+  level INTEGER NOT NULL,
+  done INTEGER NOT NULL DEFAULT 0,
+  kept INTEGER NOT NULL DEFAULT 0,
+  reason TEXT,
+  detail TEXT
+);
+CREATE TABLE sitemap_drops (
+  id INTEGER PRIMARY KEY,
+  sitemap INTEGER NOT NULL,
+  url TEXT NOT NULL,
+  host TEXT NOT NULL,
+  isSitemap INTEGER NOT NULL,
+  reason TEXT NOT NULL,
+  UNIQUE (sitemap, url)
+);
+CREATE TRIGGER tally_drop AFTER INSERT ON sitemap_drops
+  BEGIN UPDATE tallies SET count = count + 1 WHERE shelf = 'dropped'; END;
+CREATE TRIGGER tally_undrop AFTER DELETE ON sitemap_drops
+  BEGIN UPDATE tallies SET count = count - 1 WHERE shelf = 'dropped'; END;
+
+CREATE TABLE robots (origin TEXT PRIMARY KEY, body BLOB NOT NULL, fetchedAt INTEGER NOT NULL) WITHOUT ROWID;
+CREATE TABLE cards (id TEXT PRIMARY KEY, card TEXT NOT NULL, dismissed INTEGER NOT NULL DEFAULT 0);
+`;

@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    // Importing Electron under plain Node would otherwise start a download.
+    env: { ELECTRON_OVERRIDE_DIST_PATH: 'none' },
+  },
+});
