@@ -1,0 +1,127 @@
+import bytes from 'bytes';
+import type { Card, Halt, Outcome, Progress, UpdateSummary } from './progress.ts';
+import { type Explanation, type Failure, REASONS } from './reasons.ts';
+
+export const formatBytes = (size: number): string =>
+  bytes.format(Math.round(size), { unitSeparator: ' ', decimalPlaces: size < 1024 ** 2 ? 0 : 1 }) ?? '';
+
+export const formatCount = (count: number): string => count.toLocaleString('en-US');
+
+/** "1 page", "1,204 pages". */
+export const counted = (count: number, one: string, many = `${one}s`): string =>
+  `${formatCount(count)} ${count === 1 ? one : many}`;
+
+export function formatDuration(ms: number): string {
+  if (ms < 10_000) return `${(ms / 1000).toFixed(1)} s`;
+  const seconds = Math.round(ms / 1000);
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+/** From 0 to 1. It can fall, since each page may lead to more. */
+export function progressFraction({ counts, updating, finishedRequests }: Progress): number {
+  const done = updating ? finishedRequests : counts.saved + counts.failed + counts.broken + counts.rejected;
+  return done === 0 ? 0 : done / (done + counts.waiting);
+}
+
+/** A range, because the queue grows as pages are read. */
+function timeLeft({ counts, elapsedMs, finishedRequests }: Progress): string | undefined {
+  if (elapsedMs < 3000 || finishedRequests < 10) return undefined;
+  const minutes = (counts.waiting * elapsedMs) / finishedRequests / 60_000;
+  if (minutes < 0.75) return 'under a minute';
+  const [amount, unit] = minutes < 90 ? [minutes, 'minutes'] : [minutes / 60, 'hours'];
+  const least = Math.max(1, Math.floor(amount));
+  return `${formatCount(least)}-${formatCount(Math.max(least + 1, Math.ceil(amount * 1.5)))} ${unit}`;
+}
+
+/** "212 pages saved, about 90 to go, 2-4 minutes" */
+export function progressSentence(progress: Progress): string {
+  const { phase, counts, updating, finishedRequests } = progress;
+  if (phase === 'starting') return 'Starting';
+  const saved = counts.pages === 0 && counts.saved > 0 ? counted(counts.saved, 'file') : counted(counts.pages, 'page');
+  const done = updating ? `${counted(finishedRequests, 'address', 'addresses')} checked` : `${saved} saved`;
+  if (phase === 'linking') return `${done}, linking them up`;
+  if (counts.waiting === 0) return done;
+  const left = phase === 'copying' ? timeLeft(progress) : undefined;
+  return `${done}, about ${formatCount(counts.waiting)} to go${left ? `, ${left}` : ''}`;
+}
+
+/** "The site asked us to slow down. Continuing in 28 s" */
+export function waitSentence({ wait }: Progress, now = Date.now()): string | undefined {
+  if (!wait || wait.until <= now) return undefined;
+  const cause =
+    wait.cause === 'slow-down' ? 'The site asked us to slow down' : 'The site asks for a pause between pages';
+  return `${cause}. Continuing in ${formatCount(Math.ceil((wait.until - now) / 1000))} s`;
+}
+
+const HALTS: Record<Halt, string> = {
+  user: 'Everything saved so far is kept.',
+  'disk-full': 'The disk is full. Free some space, then resume.',
+  'network-lost': 'The connection to the site was lost. Nothing saved is affected.',
+  'signed-out': 'The site signed you out. Sign in again to continue.',
+  'same-page': 'Much of the site has turned into the same page, so the update halted and your saved pages were kept.',
+};
+
+export const haltSentence = (halt: Halt): string => HALTS[halt];
+
+/** The cause with its particulars, and the next step. */
+export function failureText({ reason, status, detail }: Failure): Explanation {
+  const { says, next } = REASONS[reason];
+  const particulars = [status && `HTTP ${status}`, detail].filter(Boolean).join(', ');
+  return { says: particulars ? `${says} (${particulars})` : says, next };
+}
+
+export function outcomeHeadline({ ending, failure, gaps, counts, limit }: Outcome): string {
+  switch (ending) {
+    case 'ready':
+      return limit
+        ? `Ready to read offline, up to the ${limit === 'page-limit' ? 'page' : 'size'} limit`
+        : 'Ready to read offline';
+    case 'gaps':
+      return `Ready, with ${counted(gaps, 'gap')}`;
+    case 'stopped':
+      return counts.waiting > 0 ? `Stopped, with ${formatCount(counts.waiting)} to go` : 'Stopped';
+    case 'nothing': {
+      if (!failure) return 'Nothing was saved, because your rules left everything out';
+      const { says } = failureText(failure);
+      return `Nothing was saved, because ${says.charAt(0).toLowerCase()}${says.slice(1)}`;
+    }
+  }
+}
+
+/** "12 new, 5 changed, 3 no longer on the site" */
+export function updateSentence(summary: UpdateSummary): string {
+  const sentence = `${formatCount(summary.new)} new, ${formatCount(summary.changed)} changed, ${formatCount(summary.gone)} no longer on the site`;
+  if (summary.kept > 0) return `${sentence}, ${formatCount(summary.kept)} kept as before`;
+  return summary.new + summary.changed + summary.gone === 0 ? 'Nothing has changed' : sentence;
+}
+
+export function cardText(card: Card): { title: string; body: string } {
+  switch (card.kind) {
+    case 'suggested-rule':
+      return {
+        title: `"${card.key}" makes copies of the same page`,
+        body: `On ${card.host}, addresses that differ only in "${card.key}" return the same content. Ignoring it saves ${counted(card.files, 'file')} (${formatBytes(card.bytes)}) so far.`,
+      };
+    case 'rule-merges-pages':
+      return {
+        title: 'A rule merges pages that differ',
+        body: `The rule "${card.rule}" ignores "${card.key}", but ${card.examples[0]} and ${card.examples[1]} are different pages. Only one of them is saved.`,
+      };
+    case 'runaway':
+      return {
+        title: 'One section may never end',
+        body: `It has produced ${counted(card.pages, 'similar page')}, such as ${card.example}. Calendars and filtered lists do this.`,
+      };
+    case 'signed-out':
+      return { title: 'You were signed out', body: `${card.url} asks for a sign-in. Sign in again to get the rest.` };
+    case 'disk-low':
+      return { title: 'The disk is nearly full', body: `Only ${formatBytes(card.freeBytes)} is left.` };
+    case 'needs-browser':
+      return {
+        title: 'Some pages need a browser',
+        body: `${card.url} is built by scripts, and was saved without running them. Install Chrome, Chromium or Edge, then update the copy.`,
+      };
+  }
+}
