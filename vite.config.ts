@@ -1,6 +1,6 @@
-import { existsSync } from 'node:fs';
+import { chmodSync, existsSync } from 'node:fs';
 import react from '@vitejs/plugin-react';
-import { defineConfig } from 'vite';
+import { defineConfig, type Plugin } from 'vite';
 
 const present = (entries: Record<string, string>) =>
   Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
@@ -13,24 +13,59 @@ const NODE_ENTRIES = present({
   'scan-worker': 'main/engine/crawl/scan-worker.ts',
 });
 
+const license = { fileName: 'THIRD-PARTY-LICENSES.md' };
+
+const executableCli: Plugin = {
+  name: 'executable-cli',
+  applyToEnvironment: ({ name }) => name === 'node',
+  renderChunk: (code, { fileName }) =>
+    fileName === 'cli.js' && !code.startsWith('#!') ? `#!/usr/bin/env node\n${code}` : null,
+  writeBundle({ dir }, bundle) {
+    if (bundle['cli.js']) chmodSync(`${dir}/cli.js`, 0o755);
+  },
+};
+
 export default defineConfig({
-  plugins: [react()],
+  root: 'renderer',
+  plugins: [react(), executableCli],
   builder: {
     async buildApp(builder) {
-      await builder.build(builder.environments.node);
+      const { client, node, preload } = builder.environments;
+      const parts = [preload, Object.keys(NODE_ENTRIES).length && node, existsSync('renderer/index.html') && client];
+      await Promise.all(parts.map((part) => part && builder.build(part)));
     },
   },
+  build: { emptyOutDir: true, reportCompressedSize: false },
   environments: {
+    client: {
+      // The window is read from disk, where one large file costs nothing.
+      build: { outDir: '../dist/window', license, chunkSizeWarningLimit: 2000 },
+    },
     node: {
       consumer: 'server',
       // Bundled, so that start-up reads a few files rather than hundreds.
       resolve: { noExternal: true, external: ['electron', 'electron-store', '@photostructure/sqlite'] },
       build: {
-        outDir: 'dist/node',
+        outDir: '../dist/node',
         target: 'node20',
+        copyPublicDir: false,
+        license,
         rolldownOptions: {
           input: NODE_ENTRIES,
           output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+        },
+      },
+    },
+    // A sandboxed preload has to be one CommonJS file.
+    preload: {
+      consumer: 'server',
+      resolve: { noExternal: true, external: ['electron'] },
+      build: {
+        outDir: '../dist/preload',
+        copyPublicDir: false,
+        rolldownOptions: {
+          input: 'main/electron/preload.ts',
+          output: { format: 'cjs', entryFileNames: 'preload.cjs' },
         },
       },
     },
