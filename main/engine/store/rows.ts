@@ -11,7 +11,7 @@ export type State = 'waiting' | 'saved' | 'redirected' | 'twin' | 'skipped' | 'r
 /** A `guess` is text that only looks like an address, so its failure is no problem. */
 export type Source = 'start' | 'link' | 'sitemap' | 'redirect' | 'guess';
 
-/** The user's word on one address. A `bounce` may be asked on the way back into scope, but is not saved. */
+/** The user's word on one address. A `bounce` is a stop on a redirect that sets a cookie and returns. */
 export type Override = 'include' | 'keep' | 'skip' | 'bounce';
 
 /** One address. Of those that share a key, one leads and the others are `folded`. */
@@ -36,6 +36,8 @@ export interface AddressRow {
   /** Redirects and embeddings since the last hyperlink. */
   hops: number;
   override: Override | null;
+  /** On a start address that answered: where the scope is measured from. */
+  root: Address | null;
   /** The address that answered, where a redirect within one key led away from `url`. */
   askedUrl: Address | null;
   redirectTo: number | null;
@@ -51,7 +53,7 @@ export interface AddressRow {
   /** Relative to the project, with `/`. Null on a folded row, whose file is held back. */
   path: string | null;
   foldedPath: string | null;
-  /** Another file has the name that this one would have had. */
+  /** Another file has the name that this one would have had, or it is still to be named. */
   displaced: Flag;
   /** Size and CRC-32 of the file as written. */
   bytes: number;

@@ -42,6 +42,7 @@ CREATE TABLE addresses (
   depth INTEGER NOT NULL,
   hops INTEGER NOT NULL,
   override TEXT,
+  root TEXT,
   askedUrl TEXT,
   redirectTo INTEGER,
   status INTEGER,
@@ -60,7 +61,7 @@ CREATE TABLE addresses (
   fetchedAt INTEGER,
   gone INTEGER NOT NULL DEFAULT 0,
   shelf TEXT GENERATED ALWAYS AS (CASE
-    WHEN folded THEN 'folded'
+    WHEN folded AND state <> 'skipped' THEN 'folded'
     WHEN state = 'failed' AND reason IN (${brokenOnSite}) THEN 'broken'
     WHEN reason = 'wrong-guess' THEN 'unlisted'
     WHEN state IN ('redirected', 'twin') THEN 'unlisted'
