@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    globalSetup: 'test/support/get-browser.ts',
     testTimeout: 60_000,
     hookTimeout: 60_000,
     // Importing Electron under plain Node would otherwise start a download.
