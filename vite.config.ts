@@ -1,6 +1,7 @@
 import { chmodSync, existsSync } from 'node:fs';
 import react from '@vitejs/plugin-react';
 import { defineConfig, type Plugin } from 'vite';
+import { classicScript } from './scripts/classic-script.ts';
 
 const present = (entries: Record<string, string>) =>
   Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
@@ -27,7 +28,7 @@ const executableCli: Plugin = {
 
 export default defineConfig({
   root: 'renderer',
-  plugins: [react(), executableCli],
+  plugins: [react(), classicScript, executableCli],
   builder: {
     async buildApp(builder) {
       const { client, node, preload } = builder.environments;

@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
+import { classicScript } from './scripts/classic-script.ts';
 
 export default defineConfig({
+  plugins: [classicScript],
   test: {
     include: ['test/**/*.test.ts'],
     globalSetup: 'test/support/get-browser.ts',
