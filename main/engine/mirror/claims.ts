@@ -1,0 +1,54 @@
+import { answeredAt, type AddressChange } from '../store/addresses.ts';
+import type { AddressRow } from '../store/rows.ts';
+import type { Store } from '../store/store.ts';
+import { fallbackPath, foldPath, pathFor } from './names.ts';
+
+type Named = Pick<AddressRow, 'id' | 'key' | 'type' | 'fileName'>;
+export type Claim = Required<Pick<AddressChange, 'foldedPath' | 'displaced'>> & { path: string };
+
+export const wantedPath = (row: Named): string => pathFor(row.key, row.type ?? '', row.fileName ?? undefined);
+
+/** The other files that keep `id` from this path: one of that name, one named like a folder on it, or one below it. */
+export function blockersOf(store: Store, id: number, path: string, limit: number): AddressRow[] {
+  const folded = foldPath(path);
+  const folders: string[] = [];
+  // Files lie below a host's folder, so the first step cannot be one.
+  for (let at = folded.indexOf('/', folded.indexOf('/') + 1); at > 0; at = folded.indexOf('/', at + 1)) {
+    folders.push(folded.slice(0, at));
+  }
+  const ids = store.column<number>(
+    `SELECT id FROM addresses WHERE foldedPath IN (?${', ?'.repeat(folders.length)})
+     UNION ALL SELECT id FROM addresses WHERE foldedPath > ? AND foldedPath < ? LIMIT ${limit + 1}`,
+    folded,
+    ...folders,
+    `${folded}/`,
+    `${folded}0`,
+  );
+  return ids.filter((other) => other !== id).map((other) => store.address(other) as AddressRow);
+}
+
+/** Finds a path that is free on a disk that ignores case and Unicode form. The caller stores it at once. */
+export function claimPath(store: Store, row: Named): Claim {
+  const wanted = wantedPath(row);
+  for (let path = wanted, round = 0; ; round++) {
+    const [blocker] = blockersOf(store, row.id, path, 1);
+    if (!blocker) return { path, foldedPath: foldPath(path), displaced: path === wanted ? 0 : 1 };
+    const steps = (blocker.path as string).split('/').length;
+    const blockedFolder = steps < path.split('/').length ? path.split('/', steps).join('/') : undefined;
+    path = fallbackPath(path, `${row.key}${'#'.repeat(round)}` as typeof row.key, blockedFolder);
+  }
+}
+
+/** `folder/` and `folder/index.html` are usually one page, and then one file. */
+export function findTwin(store: Store, row: AddressRow): AddressRow | undefined {
+  const folderOf = (of: AddressRow): string => new URL('.', answeredAt(of)).pathname;
+  const id = store.value<number>(
+    'SELECT id FROM addresses WHERE foldedPath = ? AND content = ? AND id <> ? AND NOT displaced AND NOT gone',
+    foldPath(wantedPath(row)),
+    row.content,
+    row.id,
+  );
+  const holder = id === undefined ? undefined : store.address(id);
+  if (!holder || holder.path !== wantedPath(row) || folderOf(holder) !== folderOf(row)) return undefined;
+  return holder.key.endsWith('/') === row.key.endsWith('/') ? undefined : holder;
+}

@@ -1,0 +1,69 @@
+import { crc32 } from 'node:zlib';
+import { liveAddress } from '../../../app/hash-routes.ts';
+import { type Address, toAddress } from '../../../app/rules/url-key.ts';
+import type { Target } from '../crawl/admission.ts';
+import type { Reference, Scan } from '../links/scan.ts';
+import { splice } from '../links/splice.ts';
+import { answeredAt } from '../store/addresses.ts';
+import type { AddressRow } from '../store/rows.ts';
+import type { Workspace } from '../workspace.ts';
+import { hrefBetween } from './names.ts';
+
+/** What each of a document's references leads to. */
+export interface Resolved {
+  base: Address;
+  targets: (Target | undefined)[];
+}
+
+const ABSOLUTE = /^https?:\/\//i;
+
+/** A document's digest covers its own path and, in order, the path or the lack of one behind each link. */
+export const hashOfPath = (path: string | null): number => (path === null ? 0 : crc32(path) | 0);
+export const addToDigest = (digest: number, hash: number): number => {
+  const mixed = Math.imul(digest ^ hash, 0x2c1b3c6d);
+  return (mixed ^ (mixed >>> 15)) + 1 | 0;
+};
+
+export const baseOf = (row: AddressRow, scan: Scan): Address =>
+  (scan.base !== undefined && toAddress(scan.base, answeredAt(row))) || answeredAt(row);
+
+/** Resolves a document's links, and lets each into the ledger. */
+export function admitLinks({ admission }: Workspace, row: AddressRow, scan: Scan): Resolved {
+  const base = baseOf(row, scan);
+  const resolve = admission.resolverAt(base);
+  const targets = scan.references.map(({ value, use, kind }) => {
+    const url = kind === 'link' || kind === 'tentative' ? resolve(value) : undefined;
+    return url && admission.link(url, use, kind === 'link' ? 'link' : 'guess', row);
+  });
+  return { base, targets };
+}
+
+function replacementFor({ value, kind }: Reference, target: Target | undefined, base: Address, path: string): string | undefined {
+  if (target?.path) {
+    const href = hrefBetween(path, target.path);
+    return href === value ? undefined : href;
+  }
+  if (kind === 'guess' || kind === 'tentative') return undefined;
+  const url = target?.url ?? toAddress(value, base);
+  const live = url && liveAddress(url);
+  return live === url && ABSOLUTE.test(value) ? undefined : live;
+}
+
+/** Writes a document with its links as they stand now, and records them so that a later change is noticed. */
+export function writeDocument(
+  { store, staging }: Workspace,
+  { id, path }: { id: number; path: string },
+  source: Buffer,
+  scan: Scan,
+  { base, targets }: Resolved,
+): Pick<AddressRow, 'bytes' | 'checksum'> {
+  const replacements = scan.references.map((reference, at) => replacementFor(reference, targets[at], base, path));
+  const output = splice(source, scan, replacements);
+  staging.write(output, path);
+
+  const linked = targets.filter((target) => target !== undefined);
+  const digest = linked.reduce((sum, target) => addToDigest(sum, target.hash), hashOfPath(path));
+  const ids = new Uint8Array(Uint32Array.from(linked, (target) => target.id).buffer);
+  store.run('INSERT OR REPLACE INTO documents VALUES (?, ?, ?)', id, digest, ids);
+  return { bytes: output.length, checksum: crc32(output) };
+}

@@ -1,0 +1,48 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { escapeUTF8 as escapeHtml } from 'entities/escape';
+import type { AddressRow } from '../store/rows.ts';
+import type { Store } from '../store/store.ts';
+import type { Workspace } from '../workspace.ts';
+import { hrefBetween } from './names.ts';
+
+const ENTRY_PAGE = 'index.html';
+const MOST_LISTED = 1000;
+
+/** The saved start pages or, where none was saved (a job for PDFs alone), the first files. */
+function firstFiles(store: Store): AddressRow[] {
+  const starts = store
+    .all<AddressRow>(`SELECT * FROM addresses WHERE source = 'start' AND referrer IS NULL ORDER BY id LIMIT ${MOST_LISTED}`)
+    .map((row) => store.destination(row))
+    .filter((row) => row.path !== null);
+  if (starts.length > 0) return [...new Map(starts.map((row) => [row.id, row])).values()];
+  return store.all(`SELECT * FROM addresses WHERE foldedPath IS NOT NULL ORDER BY foldedPath LIMIT ${MOST_LISTED}`);
+}
+
+function entryPage(files: AddressRow[]): string {
+  const [first] = files as [AddressRow];
+  const href = (row: AddressRow): string => escapeHtml(hrefBetween(ENTRY_PAGE, row.path as string));
+  const forwards = files.length === 1 && first.type === 'text/html';
+  const title = escapeHtml((forwards && first.title) || new URL(first.key).host);
+  return `<!doctype html>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+${forwards ? `<meta http-equiv="refresh" content="0; url=${href(first)}">\n` : ''}<title>${title}</title>
+<style>:root { color-scheme: light dark; font: 16px/1.7 system-ui, sans-serif } body { max-width: 44rem; margin: 3rem auto; padding: 0 1rem }</style>
+<h1>${title}</h1>
+<ul>
+${files.map((row) => `<li><a href="${href(row)}">${escapeHtml(row.title || (row.path as string))}</a></li>`).join('\n')}
+</ul>
+`;
+}
+
+/** Writes the page at the top of the folder, which leads into the copy wherever the folder is moved. */
+export function writeEntryPage({ store, staging }: Workspace): void {
+  const files = firstFiles(store);
+  const [first] = files;
+  if (!first) return;
+  const entry = { path: first.path as string, title: first.title, icon: store.meta('entry')?.icon ?? null };
+  store.setMeta('entry', entry);
+  const html = entryPage(files);
+  const place = staging.locate(ENTRY_PAGE);
+  if (!existsSync(place) || readFileSync(place, 'utf8') !== html) staging.write(html, ENTRY_PAGE);
+}

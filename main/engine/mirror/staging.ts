@@ -1,0 +1,143 @@
+import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { changeAddress } from '../store/addresses.ts';
+import { damagedStore, isDiskFull, isMissing } from '../store/faults.ts';
+import { PRIVATE_FOLDER } from '../store/private-path.ts';
+import type { AddressRow, Meta } from '../store/rows.ts';
+import type { Store } from '../store/store.ts';
+import { foldPath } from './names.ts';
+
+const SCRATCH = `${PRIVATE_FOLDER}/tmp`;
+export const UNDO_FOLDER = `${PRIVATE_FOLDER}/undo`;
+export const PARTIAL_FOLDER = `${PRIVATE_FOLDER}/partial`;
+
+/** Where a saved file waits while it has no name in the copy. */
+export const heldPath = (id: number): string => `${PRIVATE_FOLDER}/held/${id}`;
+/** Where the last update put the file that it replaced. */
+export const undoPath = (id: number): string => `${UNDO_FOLDER}/${id}`;
+
+const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+const LEAVES_FOLDER = /(^|\/)\.\.(\/|$)|\\/;
+
+/**
+ * Keeps the folder and the store in step. Files are written under private names, their moves are committed together
+ * with the rows that describe them, and only then made. After a kill, the next run makes the moves that are left.
+ */
+export class Staging {
+  readonly #dir: string;
+  readonly #store: Store;
+  #moves: Meta['moves'] = { out: [], in: [] };
+  readonly #touched = new Set<string>();
+  #scratchFiles = 0;
+
+  constructor(dir: string, store: Store) {
+    this.#dir = resolve(dir);
+    this.#store = store;
+  }
+
+  /** Finishes what the last commit promised, and drops every file that no commit speaks of. */
+  recover(): void {
+    this.#forgetMoves();
+    const left = this.#store.meta('moves');
+    this.#make(left ?? { out: [], in: [] });
+    rmSync(this.locate(SCRATCH), { recursive: true, force: true });
+    mkdirSync(this.locate(SCRATCH), { recursive: true });
+    this.#store.commit();
+  }
+
+  /** The place on disk of a path in the project. A store from elsewhere cannot name one outside it. */
+  locate(path: string): string {
+    if (LEAVES_FOLDER.test(path)) throw damagedStore(this.#dir, 'it names a file outside the copy');
+    return `${this.#dir}/${path}`;
+  }
+
+  scratchPath(): string {
+    return `${SCRATCH}/${++this.#scratchFiles}`;
+  }
+
+  write(bytes: Uint8Array | string, path: string): void {
+    const scratch = this.scratchPath();
+    writeFileSync(this.locate(scratch), bytes);
+    this.put(scratch, path);
+  }
+
+  /** Moves a private file into place at the next commit, replacing what is there. */
+  put(from: string, to: string): void {
+    this.#moves.in.push([from, to]);
+    this.#touched.add(to);
+  }
+
+  /** Moves a file to a private place that is free, before this commit's `put`s. Without one, the file is deleted. */
+  takeOut(from: string, to: string = this.scratchPath()): void {
+    this.#moves.out.push([from, to]);
+  }
+
+  /** A file that is still to be put in place cannot be taken out or read. Call this before changing its row. */
+  settle(path: string | null): void {
+    if (path !== null && this.#touched.has(path)) this.commit();
+  }
+
+  commit(): void {
+    const moves = this.#moves;
+    const any = moves.in.length + moves.out.length > 0;
+    if (any) this.#store.setMeta('moves', moves);
+    this.#store.commit();
+    this.#forgetMoves();
+    if (any) this.#make(moves);
+  }
+
+  #forgetMoves(): void {
+    this.#moves = { out: [], in: [] };
+    this.#touched.clear();
+  }
+
+  /** Safe to repeat from any point: the two halves are committed apart, and each skips what is done. */
+  #make(moves: Meta['moves']): void {
+    if (moves.out.length > 0) {
+      for (const [from, to] of moves.out) this.#move(from, to);
+      for (const folder of new Set(moves.out.map(([from]) => parentOf(from)))) this.#removeEmpty(folder);
+      this.#store.setMeta('moves', { out: [], in: moves.in });
+      this.#store.commit();
+      for (const [, to] of moves.out) if (parentOf(to) === SCRATCH) rmSync(this.locate(to), { recursive: true, force: true });
+    }
+    const folders = new Set<string>();
+    for (const [from, to] of moves.in) {
+      try {
+        this.#move(from, to, folders);
+      } catch (error) {
+        if (isDiskFull(error)) throw error;
+        this.#markUnsaved(to, error as NodeJS.ErrnoException);
+      }
+    }
+    this.#store.setMeta('moves', undefined);
+  }
+
+  #move(from: string, to: string, knownFolders?: Set<string>): void {
+    const [source, target, folder] = [this.locate(from), this.locate(to), parentOf(to)];
+    if (!knownFolders?.has(folder)) {
+      if (!existsSync(source)) return;
+      mkdirSync(this.locate(folder), { recursive: true });
+      knownFolders?.add(folder);
+    }
+    try {
+      renameSync(source, target);
+    } catch (error) {
+      if (!isMissing(error)) throw error;
+    }
+  }
+
+  #removeEmpty(folder: string): void {
+    try {
+      for (let path = folder; path && path !== PRIVATE_FOLDER; path = parentOf(path)) rmdirSync(this.locate(path));
+    } catch {
+      // The first folder that still holds something ends the climb.
+    }
+  }
+
+  #markUnsaved(path: string, { code }: NodeJS.ErrnoException): void {
+    const row = this.#store.get<AddressRow>('SELECT * FROM addresses WHERE foldedPath = ?', foldPath(path));
+    if (!row) return;
+    const unsaved = { path: null, foldedPath: null, displaced: 0, bytes: 0 } as const;
+    changeAddress(this.#store, row, { ...unsaved, state: 'failed', reason: 'cannot-save', detail: `${code}: ${path}` });
+  }
+}
