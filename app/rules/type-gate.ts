@@ -3,14 +3,13 @@ import type { RejectReason } from '../reasons.ts';
 import { extensionFits, typeOfExtension } from './file-types.ts';
 import { matchesWildcard } from './glob.ts';
 import {
-  CSS,
   canonicalType,
   HTML,
   hasSignature,
+  isCode,
   isPageType,
   isProgram,
   isTextType,
-  JAVASCRIPT,
   PLAIN_TEXT,
   SVG,
   UNKNOWN_BINARY,
@@ -49,7 +48,6 @@ export const headerClaim = ({ declared }: Claims): string | undefined =>
 export const extensionClaim = ({ extension }: Claims): string | undefined => specific(typeOfExtension(extension));
 
 const isSigned = (type: string | undefined): boolean => type !== undefined && hasSignature(type);
-const isCode = (type: string | undefined): boolean => type === CSS || type === JAVASCRIPT;
 
 /** Whether a claim promises a file that a page cannot stand in for. */
 export const promisesFile = (type: string | undefined): boolean => isSigned(type) || isCode(type) || type === SVG;

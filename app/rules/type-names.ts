@@ -54,7 +54,11 @@ export function canonicalType(type: string): string {
 
 export const isPageType = (type: string | null | undefined): boolean => type === HTML || type === XHTML;
 
-export const isJsonType = (type: string | undefined): boolean => type === JSON_TYPE || !!type?.endsWith('+json');
+export const isCode = (type: string | undefined): type is typeof CSS | typeof JAVASCRIPT =>
+  type === CSS || type === JAVASCRIPT;
+
+export const isJsonType = (type: string | undefined): type is `${string}json` =>
+  type === JSON_TYPE || !!type?.endsWith('+json');
 
 const TEXT = /^text\/|\+(?:xml|json)$|^application\/(?:json5?|x-ndjson|xml|xml-dtd|yaml|toml|sql|x-sh|x-tex|x-subrip)$/;
 const TEXT_MEDIA = /mpegurl$|scpls$|x-pn-realaudio$|^image\/(?:x-portable-|x-xbitmap|x-xpixmap|vnd\.dxf)/;

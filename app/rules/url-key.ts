@@ -1,3 +1,4 @@
+import { ROUTE_KEY } from '../hash-routes.ts';
 import type { Settings } from '../project.ts';
 import { hostFolder } from './hosts.ts';
 import { fieldName, partsOf, percentDecoded, respell, withSingleSlashes } from './spelling.ts';
@@ -75,7 +76,8 @@ export function keyMaker({ stripQuery, keepTrackingKeys, foldUrls, hostAliases }
     for (const field of respell(parts.query).split('&')) {
       if (field === '') continue;
       const name = percentDecoded(fieldName(field));
-      if (rule?.strips(name) || (dropsTracking && isTrackingKey(name))) ignored?.add(name);
+      // A hash route is another page, whatever the rules say of the query.
+      if (name !== ROUTE_KEY && (rule?.strips(name) || (dropsTracking && isTrackingKey(name)))) ignored?.add(name);
       else fields.push(field);
     }
     if (foldUrls) fields.sort(byName);
