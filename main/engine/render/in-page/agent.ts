@@ -1,0 +1,81 @@
+/*
+ * The functions in this folder run inside the page being rendered. They travel there as source text, so each
+ * uses nothing from outside its own body but its arguments and the browser's globals.
+ */
+import { installActivity } from './activity.ts';
+import { installClock } from './clock.ts';
+import { installRecords, wrap } from './records.ts';
+import { scrollThrough } from './scroller.ts';
+import { type Serialized, serialize } from './serialize.ts';
+import { styleReader } from './styles.ts';
+
+export type PageState = 'loading' | 'waiting' | 'changed' | 'quiet';
+
+/** What the renderer can ask of a page. */
+export interface Agent {
+  /** Lets a frame pass, and says what the page did meanwhile. */
+  look(): Promise<PageState>;
+  /** Winds the page's clock on, lets the timers run, and returns the time skipped. */
+  skip(least: number, budget: number): Promise<number>;
+  /** Makes the next move. False when there is none left. */
+  scroll(): boolean;
+  /** Roughly how much there is to see, in characters. */
+  substance(): number;
+  serialize(marker: string, mostCharacters: number): Promise<Serialized | undefined>;
+}
+
+/** Takes away what could reach past the engine or outlive the page. The browser's dead end is behind this. */
+function disarm(): void {
+  for (const name of ['SharedWorker', 'RTCPeerConnection', 'webkitRTCPeerConnection', 'WebTransport']) {
+    Reflect.deleteProperty(window, name);
+  }
+  // Many pages take its presence for granted, so it stays, and never gets anywhere.
+  if (window.ServiceWorkerContainer) ServiceWorkerContainer.prototype.register = () => new Promise(() => {});
+  window.print = () => {};
+}
+
+const PARTS = { disarm, installActivity, installClock, installRecords, scrollThrough, serialize, styleReader, wrap };
+
+function createAgent(parts: typeof PARTS): Agent {
+  const loadedFrom = location.href;
+  parts.disarm();
+  const clock = parts.installClock();
+  const activity = parts.installActivity(parts.wrap, clock);
+  const records = parts.installRecords(parts.wrap, activity.watch);
+  const moves = parts.scrollThrough(activity, records);
+
+  return {
+    async look() {
+      for (const animation of document.getAnimations()) {
+        const ends = Number.isFinite(animation.effect?.getComputedTiming().endTime);
+        if (ends && animation.playState === 'running' && animation.playbackRate !== 0) animation.finish();
+      }
+      await clock.nextFrame();
+      if (document.readyState === 'loading' || loadedFrom === 'about:blank') return 'loading';
+      if (activity.isWaiting()) return 'waiting';
+      return activity.takeChanged() ? 'changed' : 'quiet';
+    },
+    async skip(least, budget) {
+      const skipped = clock.skip(least, budget);
+      if (skipped) await new Promise<void>((resolve) => clock.after(0, resolve));
+      return skipped;
+    },
+    scroll: () => !moves.next().done,
+    substance() {
+      const pictures = document.querySelectorAll('body :is(img, svg, canvas, video, iframe), frame').length;
+      const hosts = [...document.querySelectorAll('body *')].filter((element) => element.shadowRoot).length;
+      return (document.body?.innerText.trim().length ?? 0) + 50 * (pictures + hosts);
+    },
+    async serialize(marker, mostCharacters) {
+      const result = await parts.serialize(records, parts.styleReader(records), marker, loadedFrom);
+      return result.html.length <= mostCharacters ? result : undefined;
+    },
+  };
+}
+
+export const AGENT_NAME = '__sitefoldAgent';
+
+const partsSource = Object.entries(PARTS).map(([name, part]) => `${name}: ${part}`);
+
+/** Runs in every frame before the page's own scripts. */
+export const AGENT_SOURCE = `Object.defineProperty(window, '${AGENT_NAME}', { value: (${createAgent})({ ${partsSource} }) });`;

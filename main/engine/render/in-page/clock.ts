@@ -1,0 +1,82 @@
+/** The page's time, which can be wound forward so that short timers cost no waiting. */
+export interface Clock {
+  /** Winds on by at least `least` and to the next short timer, if `budget` allows. Returns the time skipped. */
+  skip(least: number, budget: number): number;
+  /** A timer and a frame that the page does not see and that are never skipped. */
+  after(ms: number, run: () => void): void;
+  nextFrame(): Promise<void>;
+}
+
+export function installClock(): Clock {
+  const SHORT_MS = 3000;
+  const STEP_MS = 50;
+  const setTimer = window.setTimeout.bind(window);
+  const setRepeating = window.setInterval.bind(window);
+  const clearTimer = window.clearTimeout.bind(window);
+  const requestFrame = window.requestAnimationFrame.bind(window);
+  const requestIdle = window.requestIdleCallback.bind(window);
+  const realNow = performance.now.bind(performance);
+  const realDate = Date.now;
+  const timers = new Map<number, { due: number; handle: number; fire(): void }>();
+  let skipped = 0;
+  const now = (): number => realNow() + skipped;
+
+  const scheduler =
+    (repeats: boolean) =>
+    (handler: TimerHandler, wanted?: number, ...rest: unknown[]): number => {
+      const delay = Math.max(Number(wanted) || 0, 0);
+      if (typeof handler !== 'function' || delay > SHORT_MS) {
+        return (repeats ? setRepeating : setTimer)(handler, delay, ...rest);
+      }
+      const fire = (): void => {
+        if (repeats) Object.assign(timer, { due: now() + delay, handle: setTimer(fire, delay) });
+        else timers.delete(id);
+        handler.apply(window, rest);
+      };
+      const id = setTimer(fire, delay);
+      const timer = { due: now() + delay, handle: id, fire };
+      timers.set(id, timer);
+      return id;
+    };
+  const clear = (given?: number): void => {
+    const id = Number(given);
+    clearTimer(timers.get(id)?.handle ?? id);
+    timers.delete(id);
+  };
+
+  // Debouncers and animations read the time when they wake, so every clock moves together.
+  performance.now = now;
+  Date.now = () => realDate() + skipped;
+  Object.assign(window, {
+    setTimeout: scheduler(false),
+    setInterval: scheduler(true),
+    clearTimeout: clear,
+    clearInterval: clear,
+    requestAnimationFrame: (run: FrameRequestCallback) => requestFrame((time) => run(time + skipped)),
+    Date: new Proxy(Date, {
+      construct: (real, values, target) => Reflect.construct(real, values.length ? values : [real.now()], target),
+    }),
+  });
+
+  return {
+    after: (ms, run) => void setTimer(run, ms),
+    nextFrame: () =>
+      new Promise((resolve) => {
+        // Idle time comes only after the observers and the scheduled work of that frame have run.
+        requestFrame(() => requestIdle(() => resolve(), { timeout: 100 }));
+        setTimer(resolve, 250);
+      }),
+    skip(least, budget) {
+      const inOrder = [...timers.values()].sort((a, b) => a.due - b.due);
+      const wait = (inOrder[0]?.due ?? Number.POSITIVE_INFINITY) - now();
+      const step = Math.ceil(least || (wait <= budget ? Math.max(wait, STEP_MS) : 0));
+      if (step === 0) return 0;
+      skipped += step;
+      for (const timer of inOrder) {
+        clearTimer(timer.handle);
+        timer.handle = setTimer(timer.fire, Math.max(timer.due - now(), 0));
+      }
+      return step;
+    },
+  };
+}

@@ -1,0 +1,103 @@
+import type { LinkUse } from '../../../app/link-use.ts';
+import type { Address } from '../../../app/rules/url-key.ts';
+
+export interface Question {
+  url: Address;
+  use: LinkUse;
+  /** The page itself, or a hop of its redirects. */
+  main: boolean;
+  /** The headers that a script chose, such as `accept` or an API key. Names are lower case. */
+  headers: Record<string, string>;
+}
+
+export interface Answer {
+  status: number;
+  headers: Record<string, string>;
+  /** Decoded. */
+  body: Buffer;
+}
+
+/** Answers a page's GET requests, redirects as 3xx. `undefined` refuses. */
+export type Answerer = (question: Question) => Promise<Answer | undefined>;
+
+export interface PausedRequest {
+  requestId: string;
+  networkId?: string;
+  redirectedRequestId?: string;
+  frameId: string;
+  resourceType: string;
+  request: { url: string; urlFragment?: string; method: string; headers: Record<string, string> };
+}
+
+/** Kinds that are not here are refused: beacons, reports, event streams, prefetches, and media, which the crawl saves. */
+const USES: Record<string, LinkUse> = {
+  Document: 'frame',
+  Stylesheet: 'style',
+  Script: 'script',
+  Image: 'image',
+  Font: 'font',
+  XHR: 'asset',
+  Fetch: 'asset',
+  // A worker's script.
+  Other: 'script',
+};
+
+const BROWSER_HEADERS =
+  /^(sec-|if-|proxy-|(accept-encoding|accept-language|cache-control|connection|cookie|host|pragma|range|referer|upgrade-insecure-requests|user-agent)$)/;
+
+/** How the body travelled, and orders that would start traffic, prompts or downloads, or keep the agent out. */
+const DROPPED_HEADERS =
+  /^(alt-svc|clear-site-data|content-(disposition|encoding|length|security-policy.*)|cross-origin-.*-policy.*|critical-ch|nel|refresh|report.*|set-cookie|speculation-rules|strict-transport-security|transfer-encoding|(www|proxy)-authenticate)$/;
+
+/** The browser itself then turns down forms, dialogs, pop-ups and downloads, in the page and all its frames. */
+const SANDBOX = 'sandbox allow-scripts allow-same-origin';
+
+export const headersOf = ({ request }: PausedRequest): Record<string, string> =>
+  Object.fromEntries(Object.entries(request.headers).map(([name, value]) => [name.toLowerCase(), value]));
+
+/** What the request is for, or undefined if it is one that rendering never makes. */
+export function useOf(paused: PausedRequest): LinkUse | undefined {
+  const headers = headersOf(paused);
+  if (paused.request.method !== 'GET' || headers['sec-purpose'] || headers.accept === 'text/event-stream') return;
+  if (paused.resourceType === 'Other' && headers.accept?.startsWith('image/')) return;
+  return USES[paused.resourceType];
+}
+
+export function scriptHeaders(paused: PausedRequest): Record<string, string> {
+  if (USES[paused.resourceType] !== 'asset') return {};
+  return Object.fromEntries(Object.entries(headersOf(paused)).filter(([name]) => !BROWSER_HEADERS.test(name)));
+}
+
+/** A script's question whether it may send a GET. Whether it may read the answer is still for the site to say. */
+export function preflightAnswer(paused: PausedRequest): Answer | undefined {
+  const asked = headersOf(paused);
+  if (paused.request.method !== 'OPTIONS' || asked['access-control-request-method'] !== 'GET') return undefined;
+  const headers = {
+    ...readableBy(asked.origin),
+    'access-control-allow-headers': asked['access-control-request-headers'] ?? '',
+  };
+  return { status: 204, headers, body: Buffer.alloc(0) };
+}
+
+const readableBy = (origin: string | undefined): Record<string, string> =>
+  origin ? { 'access-control-allow-origin': origin, 'access-control-allow-credentials': 'true' } : {};
+
+/** The parameters of `Fetch.fulfillRequest`. */
+export function fulfilment(paused: PausedRequest, { status, headers, body }: Answer): object {
+  const use = USES[paused.resourceType];
+  const kept = Object.fromEntries(Object.entries(headers).filter(([name]) => !DROPPED_HEADERS.test(name)));
+  if (use === 'frame') Object.assign(kept, { 'content-security-policy': SANDBOX, link: '' });
+  if (use === 'script' || use === 'style' || use === 'font') {
+    // The crawl asks for these once, on behalf of no origin, so the site had no occasion to allow this one.
+    Object.assign(kept, readableBy(headersOf(paused).origin));
+    if (status === 200) kept['cache-control'] = 'max-age=86400';
+  }
+  const lines = Object.entries(kept).map(([name, value]) => `${name}: ${value.replace(/[\0\r\n]/g, ' ')}`);
+  return {
+    requestId: paused.requestId,
+    responseCode: status,
+    responsePhrase: 'Answered',
+    binaryResponseHeaders: Buffer.from(lines.join('\0')).toString('base64'),
+    body: body.toString('base64'),
+  };
+}

@@ -1,0 +1,83 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Agent } from './in-page/agent.ts';
+import type { Traffic } from './traffic.ts';
+
+export type AskPage = <Name extends keyof Agent>(
+  name: Name,
+  ...values: Parameters<Agent[Name]>
+) => Promise<Awaited<ReturnType<Agent[Name]>>>;
+
+export interface Limits {
+  /** A page that does not respond for this long, and is not waiting for the engine, has hung. */
+  hungMs: number;
+  /** The page's own time: running, scrolling and waiting for timers. */
+  workMs: number;
+  /** Waiting for a request when no other is being answered, as with a long poll. */
+  stalledMs: number;
+  /** All waiting for the engine, which may be pacing itself. */
+  waitMs: number;
+}
+
+export const LIMITS: Limits = { hungMs: 15_000, workMs: 15_000, stalledMs: 20_000, waitMs: 120_000 };
+
+/** How far the page's clock may be wound on after loading, and after each scroll. */
+const LOAD_SKIP_MS = 3500;
+const SCROLL_SKIP_MS = 400;
+/** What a frame that changed the document uses up of that, so that endless animation ends too. */
+const FRAME_SKIP_MS = 50;
+/** Requests that lead to further requests, time after time, are a feed or a poll. */
+const MOST_WAVES = 25;
+const BLANK_LOOKS = 15;
+
+/** Waits until the page has nothing more to show, within the limits. False if it never even finished loading. */
+export async function settle(
+  ask: AskPage,
+  traffic: Traffic,
+  limits: Limits,
+  isLeaving: () => boolean,
+): Promise<boolean> {
+  const startedAt = performance.now();
+  let waitedMs = 0;
+  let isLoaded = false;
+  const hasTime = (): boolean => performance.now() - startedAt - waitedMs < limits.workMs && waitedMs < limits.waitMs;
+
+  async function requestsAnswered(): Promise<void> {
+    const since = performance.now();
+    while (!traffic.isIdle && hasTime()) {
+      const [before, wasEngine] = [performance.now(), traffic.awaitsEngine];
+      // Until the document is parsed there is nothing to save, so only the engine's own timeout applies.
+      if (isLoaded && before - Math.max(since, traffic.answeredAt) > limits.stalledMs) return traffic.giveUp();
+      await traffic.nextChange();
+      if (wasEngine) waitedMs += performance.now() - before;
+    }
+  }
+
+  async function calm(skipMs: number, quietLooks: number): Promise<void> {
+    let [budget, waves, quiet] = [skipMs, 0, 0];
+    while (quiet < quietLooks && waves < MOST_WAVES && hasTime()) {
+      const changes = traffic.changes;
+      const state = await ask('look');
+      isLoaded = state !== 'loading';
+      if (!traffic.isIdle || traffic.changes !== changes) {
+        await requestsAnswered();
+        if (isLoaded) waves++;
+        quiet = 0;
+      } else if (state === 'loading' || state === 'waiting') {
+        quiet = 0;
+      } else {
+        const skipped = budget > 0 ? await ask('skip', state === 'changed' ? FRAME_SKIP_MS : 0, budget) : 0;
+        budget -= skipped;
+        quiet = skipped || !traffic.isIdle ? 0 : quiet + 1;
+      }
+    }
+  }
+
+  await calm(LOAD_SKIP_MS, 2);
+  // A blank page may be waiting for something that gives no sign.
+  for (let looks = 0; looks < BLANK_LOOKS && hasTime() && !isLeaving() && (await ask('substance')) === 0; looks++) {
+    await sleep(100);
+    await calm(SCROLL_SKIP_MS, 1);
+  }
+  while (hasTime() && (await ask('scroll'))) await calm(SCROLL_SKIP_MS, 1);
+  return isLoaded;
+}
