@@ -20,11 +20,9 @@ export interface Limits {
 
 export const LIMITS: Limits = { hungMs: 15_000, workMs: 15_000, stalledMs: 20_000, waitMs: 120_000 };
 
-/** How far the page's clock may be wound on after loading, and after each scroll. */
-const LOAD_SKIP_MS = 3500;
-const SCROLL_SKIP_MS = 400;
-/** What a frame that changed the document uses up of that, so that endless animation ends too. */
-const FRAME_SKIP_MS = 50;
+/** How far the page's clock may be wound on. Each frame that changes the document uses a step, so animation ends too. */
+const AFTER_LOAD = { skipMs: 3800, stepMs: 100, quietLooks: 2 };
+const AFTER_SCROLL = { skipMs: 500, stepMs: 250, quietLooks: 1 };
 /** Requests that lead to further requests, time after time, are a feed or a poll. */
 const MOST_WAVES = 25;
 const BLANK_LOOKS = 15;
@@ -52,7 +50,7 @@ export async function settle(
     }
   }
 
-  async function calm(skipMs: number, quietLooks: number): Promise<void> {
+  async function calm({ skipMs, stepMs, quietLooks }: typeof AFTER_LOAD): Promise<void> {
     let [budget, waves, quiet] = [skipMs, 0, 0];
     while (quiet < quietLooks && waves < MOST_WAVES && hasTime()) {
       const changes = traffic.changes;
@@ -65,19 +63,19 @@ export async function settle(
       } else if (state === 'loading' || state === 'waiting') {
         quiet = 0;
       } else {
-        const skipped = budget > 0 ? await ask('skip', state === 'changed' ? FRAME_SKIP_MS : 0, budget) : 0;
+        const skipped = budget > 0 ? await ask('skip', stepMs, state === 'changed' ? null : budget) : 0;
         budget -= skipped;
         quiet = skipped || !traffic.isIdle ? 0 : quiet + 1;
       }
     }
   }
 
-  await calm(LOAD_SKIP_MS, 2);
+  await calm(AFTER_LOAD);
   // A blank page may be waiting for something that gives no sign.
   for (let looks = 0; looks < BLANK_LOOKS && hasTime() && !isLeaving() && (await ask('substance')) === 0; looks++) {
     await sleep(100);
-    await calm(SCROLL_SKIP_MS, 1);
+    await calm(AFTER_SCROLL);
   }
-  while (hasTime() && (await ask('scroll'))) await calm(SCROLL_SKIP_MS, 1);
+  while (hasTime() && (await ask('scroll'))) await calm(AFTER_SCROLL);
   return isLoaded;
 }

@@ -128,10 +128,10 @@ export class Tab {
       case 'Fetch.requestPaused':
         return void this.#reply(about, session);
       case 'Network.requestWillBeSent':
-        return traffic?.sent(about.requestId, about.request.url);
+        return void traffic?.sent(about.requestId, about.request.url);
       case 'Network.loadingFinished':
       case 'Network.loadingFailed':
-        return traffic?.ended(about.requestId);
+        return void traffic?.ended(about.requestId);
       case 'Target.attachedToTarget':
         return void this.#adopt(about.sessionId, about.targetInfo.type);
       case 'Target.detachedFromTarget':

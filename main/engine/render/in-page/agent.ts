@@ -15,8 +15,8 @@ export type PageState = 'loading' | 'waiting' | 'changed' | 'quiet';
 export interface Agent {
   /** Lets a frame pass, and says what the page did meanwhile. */
   look(): Promise<PageState>;
-  /** Winds the page's clock on, lets the timers run, and returns the time skipped. */
-  skip(least: number, budget: number): Promise<number>;
+  /** Winds the clock on by `step`, or further to a timer due `within` that time. Returns the time skipped. */
+  skip(step: number, within: number | null): Promise<number>;
   /** Makes the next move. False when there is none left. */
   scroll(): boolean;
   /** Roughly how much there is to see, in characters. */
@@ -55,15 +55,19 @@ function createAgent(parts: typeof PARTS): Agent {
       if (activity.isWaiting()) return 'waiting';
       return activity.takeChanged() ? 'changed' : 'quiet';
     },
-    async skip(least, budget) {
-      const skipped = clock.skip(least, budget);
-      if (skipped) await new Promise<void>((resolve) => clock.after(0, resolve));
+    async skip(step, within) {
+      const wait = within === null ? 0 : clock.untilNextTimer();
+      if (wait > (within ?? 0)) return 0;
+      const skipped = Math.ceil(Math.max(wait, step));
+      clock.skip(skipped);
+      await new Promise<void>((resolve) => clock.after(0, resolve));
       return skipped;
     },
     scroll: () => !moves.next().done,
     substance() {
       const pictures = document.querySelectorAll('body :is(img, svg, canvas, video, iframe), frame').length;
       const hosts = [...document.querySelectorAll('body *')].filter((element) => element.shadowRoot).length;
+      // biome-ignore lint/performance/useDomNodeTextContent: only visible text counts
       return (document.body?.innerText.trim().length ?? 0) + 50 * (pictures + hosts);
     },
     async serialize(marker, mostCharacters) {

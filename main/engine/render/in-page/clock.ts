@@ -1,7 +1,8 @@
 /** The page's time, which can be wound forward so that short timers cost no waiting. */
 export interface Clock {
-  /** Winds on by at least `least` and to the next short timer, if `budget` allows. Returns the time skipped. */
-  skip(least: number, budget: number): number;
+  /** Infinite when no short timer is set. */
+  untilNextTimer(): number;
+  skip(ms: number): void;
   /** A timer and a frame that the page does not see and that are never skipped. */
   after(ms: number, run: () => void): void;
   nextFrame(): Promise<void>;
@@ -9,7 +10,6 @@ export interface Clock {
 
 export function installClock(): Clock {
   const SHORT_MS = 3000;
-  const STEP_MS = 50;
   const setTimer = window.setTimeout.bind(window);
   const setRepeating = window.setInterval.bind(window);
   const clearTimer = window.clearTimeout.bind(window);
@@ -66,17 +66,13 @@ export function installClock(): Clock {
         requestFrame(() => requestIdle(() => resolve(), { timeout: 100 }));
         setTimer(resolve, 250);
       }),
-    skip(least, budget) {
-      const inOrder = [...timers.values()].sort((a, b) => a.due - b.due);
-      const wait = (inOrder[0]?.due ?? Number.POSITIVE_INFINITY) - now();
-      const step = Math.ceil(least || (wait <= budget ? Math.max(wait, STEP_MS) : 0));
-      if (step === 0) return 0;
-      skipped += step;
-      for (const timer of inOrder) {
+    untilNextTimer: () => [...timers.values()].reduce((least, { due }) => Math.min(least, due), Infinity) - now(),
+    skip(ms) {
+      skipped += ms;
+      for (const timer of [...timers.values()].sort((a, b) => a.due - b.due)) {
         clearTimer(timer.handle);
         timer.handle = setTimer(timer.fire, Math.max(timer.due - now(), 0));
       }
-      return step;
     },
   };
 }
