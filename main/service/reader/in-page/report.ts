@@ -1,0 +1,52 @@
+import type { FrameMessage, Place, Reveal } from '../../../../app/reader.ts';
+import { shortcutOf } from '../../../../app/reader-paths.ts';
+import { copiedParent } from './navigation.ts';
+
+const tell = (message: FrameMessage): void => parent.postMessage(message, '*');
+
+function reveal(request: Reveal): void {
+  if ('top' in request) scrollTo({ top: request.top, behavior: 'instant' });
+  else (window as Window & { find?(words: string): boolean }).find?.(request.words);
+}
+
+/** Keeps the window's address bar and history in step with the outermost page. */
+export function reportToWindow(place: Place): void {
+  if (copiedParent(window)) return;
+  const loadedAt = new URL(location.href);
+  const hostFolder = /^\/[^/]*/.exec(loadedAt.pathname)?.[0] ?? '';
+
+  /** Scripts can move a page to another path or fragment without loading anything. */
+  function originalNow(): string | null {
+    if (!place.url) return null;
+    const { pathname, search, hash } = location;
+    if (pathname === loadedAt.pathname) return hash ? new URL(hash, place.url).href : place.url;
+    const path = pathname.startsWith(`${hostFolder}/`) ? pathname.slice(hostFolder.length) : pathname;
+    return new URL(place.url).origin + path + search + hash;
+  }
+  const arrive = (how?: NavigationType | null) =>
+    tell({ say: 'arrived', place: { ...place, url: originalNow() }, href: location.href, how: how ?? 'push' });
+
+  arrive(window.navigation?.activation?.navigationType);
+  if (window.navigation) navigation.addEventListener('currententrychange', (event) => arrive(event.navigationType));
+  else addEventListener('hashchange', () => arrive());
+
+  addEventListener('scroll', () => tell({ say: 'scrolled', top: scrollY }), { passive: true });
+  addEventListener('keydown', (event) => {
+    const shortcut = shortcutOf(event, (event.target as Element).matches(':read-write'));
+    if (!shortcut || event.defaultPrevented) return;
+    event.preventDefault();
+    tell({ say: 'shortcut', shortcut });
+  });
+  // Captured and stopped, so that the page's own listeners never hear from the window.
+  addEventListener(
+    'message',
+    (event: MessageEvent<{ sitefoldReveal?: Reveal } | null>) => {
+      const request = event.data?.sitefoldReveal;
+      if (!request) return;
+      event.stopImmediatePropagation();
+      if (document.readyState === 'complete') reveal(request);
+      else addEventListener('load', () => reveal(request));
+    },
+    true,
+  );
+}

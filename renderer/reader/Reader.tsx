@@ -1,0 +1,152 @@
+import { TextInput, VisuallyHidden } from '@mantine/core';
+import { useDebouncedValue, useWindowEvent } from '@mantine/hooks';
+import { IconSearch } from '@tabler/icons-react';
+import { useQuery } from '@tanstack/react-query';
+import { type KeyboardEvent, useEffect, useEffectEvent, useRef, useState } from 'react';
+import type { Copy } from '../../app/api.ts';
+import { routeAddress } from '../../app/hash-routes.ts';
+import type { SearchHit } from '../../app/ledger.ts';
+import type { FrameMessage } from '../../app/reader.ts';
+import { pathForOriginal, shortcutOf } from '../../app/reader-paths.ts';
+import { api } from '../connection/index.ts';
+import { attempt } from '../shared/attempt.ts';
+import { ErrorNotice } from '../shared/Notice.tsx';
+import { Loading } from '../shared/Placeholder.tsx';
+import { Absent } from './Absent.tsx';
+import { Frame } from './Frame.tsx';
+import { Results } from './Results.tsx';
+import { Toolbar } from './Toolbar.tsx';
+import { useTrail } from './use-trail.ts';
+import './reader.css';
+
+interface Props {
+  copy: Copy;
+  /** The saved file to open. Without it, the copy's first page. */
+  path?: string;
+  onClose(): void;
+}
+
+const TYPING_PAUSE_MS = 200;
+
+function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string }) {
+  const { origin } = new URL(start);
+  const { frame, trail, stop, controls } = useTrail(origin);
+  const place = stop?.place;
+  const hrefOf = (url: string): string => origin + pathForOriginal(routeAddress(url) ?? url);
+
+  const [typed, setTyped] = useState('');
+  const [words] = useDebouncedValue(typed.trim(), TYPING_PAUSE_MS);
+  const searchField = useRef<HTMLInputElement>(null);
+  const results = useRef<HTMLElement>(null);
+
+  // A missing page is asked for again whenever the copy changes. One that was just got is loaded once more when
+  // that run ends, since it was saved ahead of its pictures and styles.
+  const gettingAt = useRef<number>(undefined);
+  const lookAgain = useEffectEvent(({ status }: Copy) => {
+    const wasGot = status !== 'running' && gettingAt.current === trail.at;
+    if (status !== 'running') gettingAt.current = undefined;
+    if (wasGot || (place?.kind === 'missing' && (!trail.expected || status !== 'running'))) controls.reload();
+  });
+  useEffect(() => lookAgain(copy), [copy]);
+
+  async function getPage(url: string): Promise<void> {
+    gettingAt.current = trail.at;
+    await api.act(copy.id, { kind: 'fetch', url: routeAddress(url) ?? url });
+  }
+
+  function runShortcut(shortcut: 'back' | 'forward' | 'search'): void {
+    if (shortcut === 'search') searchField.current?.select();
+    else controls.step(shortcut === 'back' ? -1 : 1);
+  }
+  useWindowEvent('keydown', (event) => {
+    const shortcut = shortcutOf(event, (event.target as Element).matches(':read-write'));
+    if (!shortcut) return;
+    event.preventDefault();
+    runShortcut(shortcut);
+  });
+
+  function hear(message: FrameMessage): void {
+    if (message.say === 'arrived') controls.arrive(message);
+    else if (message.say === 'scrolled') controls.scrolled(message.top);
+    else runShortcut(message.shortcut);
+  }
+
+  async function openHit({ path, snippet }: SearchHit): Promise<void> {
+    const match = snippet.find((part) => part.match);
+    controls.visit(await api.readerUrl(copy.id, path), match && { words: match.text });
+  }
+
+  function onSearchKey(event: KeyboardEvent): void {
+    const first = results.current?.querySelector<HTMLElement>('li button');
+    if (event.key === 'Escape') setTyped('');
+    else if (event.key === 'Enter') first?.click();
+    else if (event.key === 'ArrowDown') first?.focus();
+  }
+
+  return (
+    <section className="reader" aria-label="Reader">
+      <VisuallyHidden component="h1">{copy.name}</VisuallyHidden>
+      <Toolbar
+        url={place?.url ?? ''}
+        canGoBack={trail.at > 0}
+        canGoForward={trail.at < trail.stops.length - 1}
+        onStep={controls.step}
+        onHome={() => controls.visit(`${origin}/`)}
+        onAddress={(url) => controls.visit(hrefOf(url))}
+        onClose={onClose}
+      >
+        <TextInput
+          ref={searchField}
+          type="search"
+          aria-label="Search this copy"
+          placeholder="Search this copy"
+          size="xs"
+          w={230}
+          classNames={{ input: 'reader-field' }}
+          leftSection={<IconSearch size={15} aria-hidden />}
+          value={typed}
+          onChange={(event) => setTyped(event.currentTarget.value)}
+          onKeyDown={onSearchKey}
+        />
+      </Toolbar>
+      <div className="reader-body">
+        {typed.trim() && words && (
+          <Results
+            ref={results}
+            id={copy.id}
+            words={words}
+            openUrl={place?.url}
+            onOpen={(hit) => attempt(() => openHit(hit))}
+            onClose={() => {
+              setTyped('');
+              searchField.current?.focus();
+            }}
+          />
+        )}
+        <div className="reader-page">
+          <Frame
+            ref={frame}
+            origin={origin}
+            covered={!!place && place.kind !== 'page'}
+            onReady={() => controls.visit(start)}
+            onMessage={hear}
+            onBlocked={(url) => (/^https?:/.test(url) ? controls.visit(hrefOf(url)) : controls.reload())}
+          />
+          <div className="reader-cover" role="status">
+            {place && place.kind !== 'page' && <Absent copy={copy} place={place} href={stop.href} onGet={getPage} />}
+          </div>
+        </div>
+      </div>
+    </section>
+  );
+}
+
+/** A copy in a sandbox, with the controls of a browser and a search of its text. It fills its parent. */
+export function Reader({ copy, path, onClose }: Props) {
+  const { data: start, error } = useQuery({
+    queryKey: [copy.id, 'reader', path],
+    queryFn: () => api.readerUrl(copy.id, path),
+  });
+  if (start) return <Browser key={start} copy={copy} start={start} onClose={onClose} />;
+  return error ? <ErrorNotice error={error} /> : <Loading />;
+}
