@@ -54,7 +54,7 @@ test('a lent browser renders, and leaves no profile behind, its own or a dead pr
 test('a sign-in gives cookies and the user agent, even after its window is closed', async () => {
   vi.stubEnv('SITEFOLD_BROWSER', headlessBrowser());
   const site = await serve({ '/': redirect('/home', { 'set-cookie': 'session=7; HttpOnly' }), '/home': page('Home') });
-  let closeWindow;
+  let closeWindow = async () => {};
   const signIn = await beginSignIn(site.url(), async (purpose) => {
     const port = await openInstalledBrowser(purpose);
     const openTab = async (url) => {

@@ -79,7 +79,7 @@ describe('settling', () => {
 
   test('gives each hash route an address, and renders it from there', async () => {
     const routes = {
-      '/': shell('main.innerHTML = `${location.hash}<a href="#/b?x=1#end">b</a><a href="#top">top</a>`'),
+      '/': shell('main.innerHTML = location.hash + `<a href="#/b?x=1#end">b</a><a href="#top">top</a>`'),
     };
     const { html, asked } = await render(routes, 'http://site.test/?sitefold-route=/a');
     expect(asked[0].url).toBe('http://site.test/');

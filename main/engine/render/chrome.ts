@@ -19,7 +19,7 @@ const CLOSE_MS = 3000;
 
 const COMMON_FLAGS = [
   '--remote-debugging-pipe',
-  // Also keeps the browser, and so its session cookies, alive after its last window closes.
+  // Also keeps the browser alive after its last window closes.
   '--no-startup-window',
   '--no-first-run',
   '--no-default-browser-check',
@@ -77,7 +77,7 @@ function launch(program: string, purpose: BrowserPurpose, profile: string): Chil
   });
 }
 
-function portOf(child: ChildProcess, profile: string): DevtoolsPort & { pipe: DevtoolsPipe } {
+function portOf(child: ChildProcess, profile: string): DevtoolsPort & { started: Promise<unknown> } {
   const listeners: ((event: DevtoolsEvent) => void)[] = [];
   const targets = new Map<string, string>();
   const emit = (event: DevtoolsEvent): void => {
@@ -88,6 +88,12 @@ function portOf(child: ChildProcess, profile: string): DevtoolsPort & { pipe: De
     if (method !== 'Target.detachedFromTarget') return;
     const { sessionId } = params as { sessionId: string };
     if (targets.delete(sessionId)) emit({ method: TAB_GONE, params: {}, session: sessionId });
+  });
+
+  // A context of its own lives in memory, and keeps its session cookies after its last window closes.
+  const context = pipe.send<{ browserContextId: string }>('Target.createBrowserContext').then(async (created) => {
+    await pipe.send('Browser.setDownloadBehavior', { ...created, behavior: 'deny' });
+    return created;
   });
 
   const removeAtExit = (): void => {
@@ -107,12 +113,12 @@ function portOf(child: ChildProcess, profile: string): DevtoolsPort & { pipe: De
   });
 
   return {
-    pipe,
+    started: context,
     closed,
     send: (method, params, session) => pipe.send(method, params, session),
     onEvent: (listener) => void listeners.push(listener),
     async openTab(url) {
-      const { targetId } = await pipe.send<{ targetId: string }>('Target.createTarget', { url });
+      const { targetId } = await pipe.send<{ targetId: string }>('Target.createTarget', { url, ...(await context) });
       const attached = await pipe.send<{ sessionId: string }>('Target.attachToTarget', { targetId, flatten: true });
       targets.set(attached.sessionId, targetId);
       return attached.sessionId;
@@ -121,7 +127,7 @@ function portOf(child: ChildProcess, profile: string): DevtoolsPort & { pipe: De
       await pipe.send('Target.closeTarget', { targetId: targets.get(session) }).catch(() => {});
     },
     async identity() {
-      const { cookies } = await pipe.send<{ cookies: BrowserCookie[] }>('Storage.getCookies');
+      const { cookies } = await pipe.send<{ cookies: BrowserCookie[] }>('Storage.getCookies', await context);
       const { userAgent } = await pipe.send<{ userAgent: string }>('Browser.getVersion');
       return { cookies, userAgent };
     },
@@ -153,11 +159,10 @@ export const openInstalledBrowser: OpenBrowser = async (purpose) => {
   };
   child.on('error', note).stderr?.on('data', note);
 
-  const { pipe, ...port } = portOf(child, profile);
+  const { started, ...port } = portOf(child, profile);
   const impatience = setTimeout(kill, START_MS, child);
   try {
-    await pipe.send('Browser.getVersion');
-    if (purpose === 'render') await pipe.send('Browser.setDownloadBehavior', { behavior: 'deny' });
+    await started;
     return port;
   } catch {
     await port.close();

@@ -10,6 +10,8 @@ export const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
 const PREFERENCES = {
   credentials_enable_service: false,
   autofill: { profile_enabled: false, credit_card_enabled: false },
+  // Sign-ins through another site need its cookies, which a private window blocks by default.
+  profile: { cookie_controls_mode: 0 },
   translate: { enabled: false },
   net: { network_prediction_options: 2 },
 };
