@@ -1,0 +1,75 @@
+import { domainToASCII } from 'node:url';
+import { Refusal } from '../../../app/errors.ts';
+import { savedText } from './saved-text.ts';
+import { headerBytes, type StoredCookie } from './secrets.ts';
+
+/** A cookie as the DevTools protocol reports it. */
+interface BrowserCookie {
+  name: string;
+  value: string;
+  /** Starts with a dot when subdomains share the cookie. */
+  domain: string;
+  path: string;
+  secure: boolean;
+  /** Seconds since 1970; negative for a session cookie. */
+  expires?: number;
+}
+
+const HTTP_ONLY_MARK = /^#HttpOnly_/i;
+/** Editors and chat programs turn tabs into spaces, so any run of blanks separates the first six fields. */
+const COOKIE_LINE = /^(\S+)\s+(true|false)\s+(\/[^\t]*?)\s+(true|false)\s+(?:(-?\d[\d.,e+]*)\s+)?(\S+)(?:\s+(.*))?$/i;
+const LONGEST_LINE = 16_384;
+
+const bareDomain = (domain: string): string =>
+  domainToASCII(domain.replace(/^\./, '').replace(/:\d+$/, '')).replace(/^\[|\]$/g, '');
+
+function parseLine(line: string): StoredCookie | undefined {
+  const fields =
+    line.length <= LONGEST_LINE
+      ? COOKIE_LINE.exec(line.replace(/\s+/g, (run) => (run.includes('\t') ? '\t' : run)))
+      : null;
+  if (!fields) return undefined;
+  const [, host = '', subdomains = '', path = '/', secure = '', expiry = '0', name = '', value = ''] = fields;
+  const [domain, expires] = [bareDomain(host), Number(expiry.replace(',', '.'))];
+  if (domain === '' || Number.isNaN(expires) || /\p{Cc}/u.test(name + value)) return undefined;
+  return {
+    name: headerBytes(name),
+    value: headerBytes(value),
+    domain,
+    hostOnly: subdomains.toLowerCase() === 'false',
+    path,
+    secure: secure.toLowerCase() === 'true',
+    expires: expires > 0 ? expires : null,
+  };
+}
+
+/** Reads the Netscape cookies.txt format. A refusal names the line but never shows it: it holds a secret. */
+export function parseCookiesFile(file: Uint8Array | string): StoredCookie[] {
+  const text = (typeof file === 'string' ? file : savedText(file)).trimEnd();
+  if (/^\s*[[{]\s*[{"\]]/.test(text)) {
+    throw new Refusal('bad-input', 'The cookie file is JSON. Export it in the Netscape cookies.txt format.');
+  }
+  return text.split(/\r\n?|\n/).flatMap((raw, index) => {
+    const line = raw.trim().replace(HTTP_ONLY_MARK, '');
+    if (line === '' || line.startsWith('#')) return [];
+    const cookie = parseLine(line);
+    if (cookie) return [cookie];
+    throw new Refusal(
+      'bad-input',
+      `Line ${index + 1} of the cookie file is not in the Netscape cookies.txt format: ` +
+        'domain, TRUE or FALSE, path, TRUE or FALSE, expiry in seconds, name and value, separated by tabs.',
+    );
+  });
+}
+
+export function fromBrowserCookies(cookies: readonly BrowserCookie[]): StoredCookie[] {
+  return cookies.map(({ name, value, domain, path, secure, expires = -1 }) => ({
+    name: headerBytes(name),
+    value: headerBytes(value),
+    domain: bareDomain(domain),
+    hostOnly: !domain.startsWith('.'),
+    path,
+    secure,
+    expires: expires > 0 ? expires : null,
+  }));
+}

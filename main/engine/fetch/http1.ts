@@ -1,0 +1,90 @@
+/// <reference path="./modules.d.ts" />
+import Client from 'undici/lib/dispatcher/client.js';
+import type { Connection, ConnectionEvents } from './connection.ts';
+import type { Line } from './dialer.ts';
+import type { Exchange } from './exchange.ts';
+import { FetchError, failureOf } from './faults.ts';
+import { MAX_HEADER_BYTES, readHead } from './head.ts';
+
+/** A connection that waited this long for its first request may have been closed by the server. */
+const MAY_BE_STALE_MS = 100;
+
+/** One HTTP/1.1 socket, driven by undici's lowest layer: no streams, no pool, no timers of its own. */
+export class Http1Connection implements Connection {
+  readonly #origin: string;
+  readonly #line: Line;
+  readonly #events: ConnectionEvents;
+  readonly #client: Client;
+  readonly #openedAt = performance.now();
+  #used = false;
+
+  constructor(origin: string, line: Line, events: ConnectionEvents) {
+    this.#origin = origin;
+    this.#line = line;
+    this.#events = events;
+    const { socket } = line;
+    this.#client = new Client(origin, {
+      maxHeaderSize: MAX_HEADER_BYTES,
+      headersTimeout: 0,
+      bodyTimeout: 0,
+      keepAliveTimeout: 30_000,
+      keepAliveTimeoutThreshold: 500,
+      connect: (_options, connected) =>
+        queueMicrotask(() =>
+          socket.destroyed ? connected(new FetchError({ reason: 'connection-lost' }), null) : connected(null, socket),
+        ),
+    });
+    socket.once('close', () => events.onClosed(this));
+  }
+
+  get usable(): boolean {
+    return !this.#line.socket.destroyed;
+  }
+
+  send(exchange: Exchange): void {
+    const { socket, forwarding } = this.#line;
+    const { method, path, headers } = exchange.outgoing;
+    const reused = this.#used;
+    const mayBeStale = reused || performance.now() - this.#openedAt > MAY_BE_STALE_MS;
+    let written = false;
+    const carrier = { resume: () => {}, abort: () => this.destroy() };
+    this.#used = true;
+    exchange.onSent(carrier);
+
+    const request = forwarding
+      ? { method, path: this.#origin + path, headers: { ...headers, ...forwarding } }
+      : exchange.outgoing;
+    this.#client.dispatch(request, {
+      onConnect: () => {
+        written = true;
+      },
+      onHeaders: (status, fields, resume) => {
+        if (status < 200) return true;
+        carrier.resume = resume;
+        const texts = fields.map((field) => field.toString('latin1'));
+        exchange.onHead(readHead(status, texts));
+        return true;
+      },
+      onData: (chunk) => exchange.onData(chunk),
+      onComplete: () => {
+        // Only after this call does undici close a connection that the server will not keep.
+        queueMicrotask(() => this.usable && this.#events.onFree(this));
+        // undici takes a reset for the end of a body that has no stated length.
+        const { 'content-length': length, 'transfer-encoding': chunked } = exchange.head?.headers ?? {};
+        if (socket.errored && !length && !chunked) exchange.onFailure({ reason: 'cut-short' });
+        else exchange.onEnd();
+      },
+      onError: (error) => {
+        socket.destroy();
+        const failure = failureOf(error);
+        if (exchange.head || !mayBeStale || failure.reason !== 'connection-lost') exchange.onFailure(failure);
+        else this.#events.onDropped(exchange, reused && !written ? 'unsent' : 'stale', failure);
+      },
+    });
+  }
+
+  destroy(): void {
+    // With an error, or undici would take the close for the end of a body that has no stated length.
+    this.#line.socket.destroy(new FetchError({ reason: 'stopped' }));
+  }
+}

@@ -1,0 +1,168 @@
+import type { Failure } from '../../../app/reasons.ts';
+import type { Connection, ConnectionEvents, Dropped } from './connection.ts';
+import { Dialer, type DialOptions, type Line } from './dialer.ts';
+import type { Exchange } from './exchange.ts';
+import { failureOf } from './faults.ts';
+
+/** Shared by every pool, and changed in place when the settings change. */
+export interface PoolLimits {
+  connections: number;
+  timeoutMs: number;
+  http2: boolean;
+}
+
+/** A request that is dropped more often than this has met a fault, not a stale connection. */
+const QUIET_RESENDS = { stale: 1, 'needs-http1': 1, unsent: 200 };
+
+/** The connections to one origin. A request takes whichever is ready first, a freed one or a new one. */
+export class Pool implements ConnectionEvents {
+  /** Known after the first handshake. Until then connections open side by side, as HTTP/1.1 needs them. */
+  protocol: 'http1' | 'http2' | undefined;
+  usedAt = performance.now();
+
+  readonly #origin: string;
+  readonly #dialer: Dialer;
+  readonly #limits: PoolLimits;
+  readonly #open = new Set<Connection>();
+  readonly #dials = new Set<AbortController>();
+  readonly #exchanges = new Set<Exchange>();
+  #idle: Connection[] = [];
+  #shared: Connection | undefined;
+  #waiting: Exchange[] = [];
+  #http2Failed = false;
+
+  constructor(origin: string, options: DialOptions, limits: PoolLimits) {
+    this.#origin = origin;
+    this.#dialer = new Dialer(new URL(origin), options);
+    this.#limits = limits;
+  }
+
+  get busy(): boolean {
+    this.#forgetFinished();
+    return this.#exchanges.size > 0;
+  }
+
+  send(exchange: Exchange): void {
+    this.usedAt = performance.now();
+    if (this.#exchanges.size > 128) this.#forgetFinished();
+    this.#exchanges.add(exchange);
+    this.#waiting.push(exchange);
+    this.#assign();
+  }
+
+  /** Opens connections ahead of need, until there are `count`. */
+  warm(count: number): void {
+    const wanted = this.protocol === 'http2' ? 1 : Math.min(count, this.#limits.connections);
+    while (this.#open.size + this.#dials.size < wanted) this.#dial();
+  }
+
+  close(): void {
+    this.#waiting = [];
+    for (const exchange of this.#exchanges) if (!exchange.over) exchange.abort({ reason: 'stopped' });
+    for (const dial of this.#dials) dial.abort();
+    this.#dials.clear();
+    for (const connection of this.#open) connection.destroy();
+  }
+
+  onFree(connection: Connection): void {
+    if (this.#open.size > this.#limits.connections) {
+      this.#open.delete(connection);
+      connection.destroy();
+    } else this.#idle.push(connection);
+    this.#assign();
+  }
+
+  onClosed(connection: Connection): void {
+    this.#open.delete(connection);
+    this.#idle = this.#idle.filter((other) => other !== connection);
+    this.#assign();
+  }
+
+  onDropped(exchange: Exchange, how: Dropped, failure: Failure): void {
+    if (exchange.over) return;
+    if (++exchange.drops[how] > QUIET_RESENDS[how]) {
+      exchange.onFailure(failure);
+      return;
+    }
+    if (how === 'needs-http1') {
+      this.#http2Failed = true;
+      this.protocol = 'http1';
+      this.#shared = undefined;
+    }
+    // Whatever ended that connection has probably ended its idle neighbours.
+    if (how === 'stale') for (const connection of this.#idle.splice(0)) connection.destroy();
+    exchange.onReturned();
+    this.#waiting.push(exchange);
+    this.#assign();
+  }
+
+  #forgetFinished(): void {
+    for (const exchange of this.#exchanges) if (exchange.over) this.#exchanges.delete(exchange);
+  }
+
+  #ready(): Connection | undefined {
+    if (this.#shared?.usable) return this.#shared;
+    let connection = this.#idle.pop();
+    while (connection && !connection.usable) connection = this.#idle.pop();
+    return connection;
+  }
+
+  #assign(): void {
+    for (let next = this.#waiting[0]; next; next = this.#waiting[0]) {
+      const connection = next.over ? undefined : this.#ready();
+      if (!connection && !next.over) break;
+      this.#waiting.shift();
+      connection?.send(next);
+    }
+    // A session that is going away still finishes its streams, and does not count against the limit.
+    const room = this.protocol === 'http2' ? 1 : this.#limits.connections - this.#open.size;
+    while (this.#dials.size < Math.min(this.#waiting.length, room)) this.#dial();
+  }
+
+  #dial(): void {
+    const dial = new AbortController();
+    const giveUp = (failure: Failure): void => {
+      clearTimeout(timer);
+      if (!this.#dials.delete(dial)) return;
+      dial.abort();
+      this.#onDialFailed(failure);
+    };
+    const timer = setTimeout(giveUp, this.#limits.timeoutMs, { reason: 'timeout' });
+    dial.signal.addEventListener('abort', () => clearTimeout(timer));
+    this.#dials.add(dial);
+    this.#connect(dial).then(
+      () => clearTimeout(timer),
+      (error) => giveUp(failureOf(error)),
+    );
+  }
+
+  async #connect(dial: AbortController): Promise<void> {
+    const opening = this.#dialer.open(this.#limits.http2 && !this.#http2Failed, dial.signal);
+    // The protocol's code loads while the handshake travels.
+    const [line, { Http1Connection }] = await Promise.all([opening, import('./http1.ts')]);
+    const Protocol = line.http2 ? (await import('./http2.ts')).Http2Connection : Http1Connection;
+    dial.signal.throwIfAborted();
+    if (line.socket.destroyed) throw line.socket.errored ?? new Error('closed at once');
+    if (line.http2 && (this.#shared?.usable || this.#http2Failed)) line.socket.destroy();
+    else this.#adopt(new Protocol(this.#origin, line, this), line);
+    this.#dials.delete(dial);
+    this.#assign();
+  }
+
+  #adopt(connection: Connection, { http2 }: Line): void {
+    this.protocol = http2 ? 'http2' : 'http1';
+    this.#open.add(connection);
+    if (http2) this.#shared = connection;
+    else this.#idle.push(connection);
+  }
+
+  /** Fails the requests that counted on this dial. One made ahead of need fails nobody. */
+  #onDialFailed(failure: Failure): void {
+    this.#waiting = this.#waiting.filter((exchange) => !exchange.over);
+    const stranded = this.#waiting.length - this.#dials.size;
+    const nothingElse = this.protocol === 'http2' || this.#open.size + this.#dials.size === 0;
+    const count = nothingElse ? stranded : Math.min(stranded, 1);
+    for (const exchange of this.#waiting.splice(0, count)) exchange.onFailure(failure);
+    this.#assign();
+  }
+}

@@ -1,0 +1,75 @@
+import type { Failure, Reason } from '../../../app/reasons.ts';
+
+type Headers = Record<string, string | undefined>;
+
+/** What each service's challenge page holds and its ordinary pages do not. */
+const CHALLENGE_PAGES: [service: string, marks: RegExp][] = [
+  [
+    'Cloudflare',
+    /_cf_chl_opt|cf-browser-verification|<title>(?:Just a moment\.\.\.|Attention Required! \| Cloudflare)/,
+  ],
+  ['DataDome', /captcha-delivery\.com/],
+  ['HUMAN', /px-captcha/],
+  ['Imperva', /Incapsula incident ID/],
+  ['AWS WAF', /awswaf\.com\/.{0,200}(?:challenge|captcha)\.js/],
+  ['Anubis', /id="anubis_challenge"/],
+  ['DDoS-Guard', /<title>DDoS-Guard/i],
+  ['Sucuri', /sucuri_cloudproxy_js/],
+];
+const CAPTCHA = /g-recaptcha|h-captcha|cf-turnstile|verify (?:that )?you are (?:a )?human|checking your browser/i;
+const CHALLENGE_STATUSES = new Set([401, 403, 405, 429, 503]);
+
+const TRANSIENT = new Set<Reason>([
+  'connection-refused',
+  'network-down',
+  'connection-lost',
+  'timeout',
+  'cut-short',
+  'corrupt-body',
+  'server-busy',
+  'server-error',
+]);
+/** Not implemented, and version not supported. */
+const LASTING_STATUSES = new Set([501, 505]);
+
+/** The service that says, in a header, that this reply is its challenge. The status may be a success. */
+export function announcedChallenge(headers: Headers): string | undefined {
+  if (headers['cf-mitigated'] === 'challenge') return 'Cloudflare';
+  if (headers['x-vercel-mitigated'] === 'challenge') return 'Vercel';
+  if (headers['sg-captcha'] === 'challenge') return 'SiteGround';
+  const action = headers['x-amzn-waf-action'];
+  return action === 'challenge' || action === 'captcha' ? 'AWS WAF' : undefined;
+}
+
+function challengeIn(head: Buffer): string | undefined {
+  const text = head.toString('latin1', 0, 65_536);
+  return CHALLENGE_PAGES.find(([, marks]) => marks.test(text))?.[0] ?? (CAPTCHA.test(text) ? 'a CAPTCHA' : undefined);
+}
+
+function reasonOf(status: number): Reason {
+  if (status === 404 || status === 410) return 'not-found';
+  if (status === 401) return 'sign-in';
+  if (status === 403 || status === 451) return 'forbidden';
+  if (status === 407) return 'proxy';
+  if (status === 408) return 'timeout';
+  if (status === 429 || status === 503) return 'server-busy';
+  return status >= 500 && status < 600 ? 'server-error' : 'http-error';
+}
+
+/** Names a reply that is not the file. `head`, the start of its body, tells a bot challenge from a refusal. */
+export function failureOfStatus(status: number, headers: Headers, head?: Buffer): Failure {
+  const service = announcedChallenge(headers) ?? (head && CHALLENGE_STATUSES.has(status) && challengeIn(head));
+  return service ? { reason: 'bot-challenge', status, detail: service } : { reason: reasonOf(status), status };
+}
+
+/** Whether the same request may succeed a little later. */
+export const isTransient = ({ reason, status = 0 }: Failure): boolean =>
+  TRANSIENT.has(reason) && !LASTING_STATUSES.has(status);
+
+export function retryAfterMs(headers: Headers): number | undefined {
+  const value = headers['retry-after']?.trim() ?? '';
+  if (/^\d+(?:\.\d+)?$/.test(value)) return Number(value) * 1000;
+  const until = /[a-z]{3}/i.test(value) ? Date.parse(value) : Number.NaN;
+  // Measured on the server's own clock, which may be wrong.
+  return Number.isNaN(until) ? undefined : Math.max(0, until - (Date.parse(headers.date ?? '') || Date.now()));
+}

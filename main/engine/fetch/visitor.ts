@@ -1,0 +1,149 @@
+import { startCandidates } from '../../../app/addresses.ts';
+import type { LinkUse } from '../../../app/link-use.ts';
+import type { Settings } from '../../../app/project.ts';
+import { version } from '../../../package.json';
+import type { Jar } from './cookie-jar.ts';
+import { basicAuthorization, headerBytes, type Secrets } from './secrets.ts';
+
+const PAGE_TYPES = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
+const ACCEPT: Partial<Record<LinkUse, string>> = {
+  page: PAGE_TYPES,
+  frame: PAGE_TYPES,
+  image: 'image/*,*/*;q=0.8',
+  style: 'text/css,*/*;q=0.1',
+};
+const LONGEST_REFERRER = 4096;
+
+/** A site may tie a session to the browser that signed in, so that browser's name is kept. */
+export const userAgentOf = (settings: Pick<Settings, 'userAgent'>, secrets: Secrets): string =>
+  settings.userAgent ?? secrets.signIn?.userAgent ?? `Mozilla/5.0 (compatible; Sitefold/${version})`;
+
+/** Of a normalised address, without the cost of parsing it. */
+export const originOf = (address: string): string => address.slice(0, address.indexOf('/', 8));
+
+const isPlain = (address: string): boolean => address.startsWith('http:');
+const withScheme = (scheme: string, origin: string): string => scheme + origin.slice(origin.indexOf(':'));
+
+/** As browsers do: the whole address within an origin, the origin to others, nothing from https down to http. */
+function refererFor(origin: string, referrer: string): string | undefined {
+  const from = originOf(referrer);
+  if (from === origin && referrer.length <= LONGEST_REFERRER) return referrer;
+  return isPlain(origin) && !isPlain(from) ? undefined : `${from}/`;
+}
+
+/** Who the site sees: decides which headers, credentials and cookies go to which origin. */
+export class Visitor {
+  #settings!: Settings;
+  #secrets!: Secrets;
+  #userAgent = '';
+  #jar: Jar | undefined;
+  /** The origins that get the user's own headers. */
+  #homes = new Set<string>();
+  /** Whether the user chose plain http for any start address. */
+  #startsPlain = false;
+  /** The http side of addresses typed without a scheme. One becomes a home only when the copy starts there. */
+  #fallbacks = new Set<string>();
+  /** Every origin that a start address may mean. */
+  typedOrigins = new Set<string>();
+
+  constructor(settings: Settings, secrets: Secrets) {
+    this.#secrets = secrets;
+    this.configure(settings);
+  }
+
+  configure(settings: Settings): void {
+    const before = this.#settings?.startUrls;
+    this.#settings = settings;
+    this.#nameSelf();
+    if (before?.join('\n') === settings.startUrls.join('\n')) return;
+    const candidates = settings.startUrls.map((typed) => startCandidates(typed).map(originOf));
+    this.typedOrigins = new Set(candidates.flat());
+    this.#fallbacks = new Set(candidates.flatMap((origins) => origins.slice(1)));
+    const firsts = candidates.flatMap((origins) => origins.slice(0, 1));
+    this.#startsPlain = firsts.some(isPlain);
+    this.setHomes(firsts);
+  }
+
+  setSecrets(secrets: Secrets): void {
+    this.#secrets = secrets;
+    this.#jar = undefined;
+    this.#nameSelf();
+  }
+
+  secrets(): Secrets {
+    return this.#jar ? { ...this.#secrets, cookies: this.#jar.stored() } : this.#secrets;
+  }
+
+  setHomes(origins: string[]): void {
+    // A site that redirects from https down to http does not take the secrets along.
+    this.#homes = new Set(origins.filter((origin) => this.#startsPlain || !isPlain(origin)));
+  }
+
+  noteStart(origin: string): void {
+    if (!this.#fallbacks.has(origin)) return;
+    this.#homes.add(origin);
+    this.#startsPlain = true;
+  }
+
+  /** Whether `openJar` must come before the next request. Most copies never load the cookie library. */
+  get needsJar(): boolean {
+    return !this.#jar && this.#secrets.cookies.length > 0;
+  }
+
+  async openJar(): Promise<Jar> {
+    if (this.#jar) return this.#jar;
+    const { Jar } = await import('./cookie-jar.ts');
+    this.#jar ??= new Jar(this.#secrets.cookies);
+    return this.#jar;
+  }
+
+  holdsSession(url: string): boolean {
+    const origin = originOf(url);
+    if (this.#loginFor(origin) || (this.#secrets.headers.length > 0 && this.#isHome(origin))) return true;
+    if (this.#jar) return this.#jar.header(url, false) !== '';
+    const host = `.${new URL(url).hostname}`;
+    return this.#secrets.cookies.some(({ domain }) => host.endsWith(`.${domain}`));
+  }
+
+  headersFor(url: string, origin: string, use: LinkUse = 'page', referrer?: string): Record<string, string> {
+    const headers: Record<string, string> = {
+      'user-agent': this.#userAgent,
+      accept: ACCEPT[use] ?? '*/*',
+      'accept-encoding': 'gzip, deflate, br',
+    };
+    const referer = referrer && refererFor(origin, referrer);
+    if (referer) headers.referer = referer;
+    const login = this.#loginFor(origin);
+    if (login) headers.authorization = basicAuthorization(login);
+    if (this.#secrets.headers.length > 0 && this.#isHome(origin)) Object.assign(headers, this.#ownHeaders());
+    const downgraded =
+      isPlain(origin) && !this.#homes.has(origin) && (!this.#startsPlain || this.#isHome(withScheme('https', origin)));
+    const cookies = this.#jar?.header(url, downgraded);
+    if (cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookies}` : cookies;
+    return headers;
+  }
+
+  #nameSelf(): void {
+    this.#userAgent = headerBytes(userAgentOf(this.#settings, this.#secrets).replace(/\p{Cc}+/gu, ' '));
+  }
+
+  /** The https side of an http home is the same site, better protected. */
+  #isHome(origin: string): boolean {
+    return this.#homes.has(origin) || this.#homes.has(withScheme('http', origin));
+  }
+
+  #loginFor(origin: string): string | undefined {
+    const { credentials } = this.#secrets;
+    if (!isPlain(origin)) return credentials[origin] ?? credentials[withScheme('http', origin)];
+    return this.#fallbacks.has(origin) && !this.#homes.has(origin) ? undefined : credentials[origin];
+  }
+
+  #ownHeaders(): Record<string, string> {
+    const own = new Map<string, string>();
+    for (const [typed, text] of this.#secrets.headers) {
+      const [name, value] = [typed.toLowerCase(), headerBytes(text)];
+      own.set(name, own.has(name) ? `${own.get(name)}${name === 'cookie' ? ';' : ','} ${value}` : value);
+    }
+    return Object.fromEntries(own);
+  }
+}
