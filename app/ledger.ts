@@ -51,10 +51,21 @@ export interface LedgerRows {
 
 export type LedgerTab = keyof LedgerRows;
 
+export const LEDGER_TABS = [
+  'duplicates',
+  'mismatches',
+  'sitemap',
+  'saved',
+  'waiting',
+  'skipped',
+  'problems',
+  'changes',
+] as const satisfies LedgerTab[];
+
 export interface LedgerQuery<Tab extends LedgerTab = LedgerTab> {
   tab: Tab;
   search?: string;
-  /** A field of the tab's row. Without it, rows come in the order they were met. */
+  /** A field of the tab's row. Without it rows come as they were met, duplicates by key, and the queue in its order. */
   sort?: { by: string; descending: boolean };
   /** Narrows `problems`. */
   brokenOnSite?: boolean;

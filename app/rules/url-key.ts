@@ -20,6 +20,8 @@ export interface KeyExplanation {
   rule: string | null;
   /** The address's query keys that do not count, decoded. */
   ignoredKeys: string[];
+  /** Whether `rule` names any of them, rather than all being tracking keys. */
+  strippedByRule: boolean;
 }
 
 export interface KeyMaker {
@@ -90,7 +92,9 @@ export function keyMaker({ stripQuery, keepTrackingKeys, foldUrls, hostAliases }
       const ignored = new Set<string>();
       const key = makeKey(address, ignored);
       const { host, path } = partsOf(key);
-      return { key, rule: winningRule(rules, host, path)?.text ?? null, ignoredKeys: [...ignored] };
+      const rule = winningRule(rules, host, path);
+      const ignoredKeys = [...ignored];
+      return { key, rule: rule?.text ?? null, ignoredKeys, strippedByRule: !!rule && ignoredKeys.some(rule.strips) };
     },
   };
 }

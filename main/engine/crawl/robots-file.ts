@@ -17,7 +17,7 @@ interface Rule {
   allow: boolean;
   /** The pattern, split at its stars. */
   parts: string[];
-  length: number;
+  pattern: string;
 }
 
 /** What the file says to one agent, over all the groups that name it. */
@@ -36,7 +36,7 @@ const comparable = (text: string): string => respell(text).replaceAll('%24', '$'
 function parseRule(allow: boolean, value: string): Rule {
   const pattern = /^[/*]/.test(value) ? value : `/${value}`;
   const parts = (pattern.endsWith('$') ? pattern.slice(0, -1) : `${pattern}*`).split('*').map(comparable);
-  return { allow, parts, length: comparable(pattern).length };
+  return { allow, parts, pattern: comparable(pattern) };
 }
 
 function linesOf(bytes: Buffer): string[] {
@@ -70,22 +70,25 @@ export function parseRobots(origin: string, bytes: Buffer, agent = 'sitefold'): 
     } else if (delay) {
       const seconds = Number.parseFloat(value.replace(',', '.'));
       if (Number.isFinite(seconds) && seconds >= 0) for (const orders of addressed) orders.delayMs ??= seconds * 1000;
-    } else if (sitemap && value !== '') {
-      const address = toAddress(value, origin);
+    } else if (sitemap ? value !== '' : /^https?:\S*sitemap\S*$/i.test(line)) {
+      const address = toAddress(value || line, origin);
       if (address) sitemaps.add(address);
     }
   }
 
   const { rules, delayMs = 0 } = ours.named ? ours : everyones;
   // The longest match decides, and Allow wins a tie.
-  rules.sort((a, b) => b.length - a.length || Number(b.allow) - Number(a.allow));
+  rules.sort((a, b) => b.pattern.length - a.pattern.length || Number(b.allow) - Number(a.allow));
   return {
     crawlDelayMs: delayMs,
     sitemaps: [...sitemaps],
     allows(address) {
       if (rules.length === 0) return true;
       const target = comparable(address.slice(address.indexOf('/', address.indexOf('//') + 2)));
-      return target === '/robots.txt' || (rules.find(({ parts }) => matchesWildcard(parts, target))?.allow ?? true);
+      const rule = rules.find(({ parts }) => matchesWildcard(parts, target));
+      if (!rule || rule.allow || target === '/robots.txt') return true;
+      // A star that matches nothing adds no length, so `Allow: /` ties with `Disallow: /*` at `/`.
+      return rule.pattern === `${target}*` && rules.some(({ allow, pattern }) => allow && pattern === target);
     },
   };
 }
