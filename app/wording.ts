@@ -11,6 +11,8 @@ export const formatCount = (count: number): string => count.toLocaleString('en-U
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
 
+export const lowerFirst = (text: string): string => text.charAt(0).toLowerCase() + text.slice(1);
+
 export function formatDuration(ms: number): string {
   if (ms < 10_000) return `${(ms / 1000).toFixed(1)} s`;
   const seconds = Math.round(ms / 1000);
@@ -84,8 +86,7 @@ export function outcomeHeadline({ ending, failure, gaps, counts, limit }: Outcom
       return counts.waiting > 0 ? `Stopped, with ${formatCount(counts.waiting)} to go` : 'Stopped';
     case 'nothing': {
       if (!failure) return 'Nothing was saved, because your rules left everything out';
-      const { says } = failureText(failure);
-      return `Nothing was saved, because ${says.charAt(0).toLowerCase()}${says.slice(1)}`;
+      return `Nothing was saved, because ${lowerFirst(failureText(failure).says)}`;
     }
   }
 }
