@@ -1,0 +1,114 @@
+import { join } from 'node:path';
+import { Refusal } from '../../app/errors.ts';
+import type { DiffPart, Trace } from '../../app/ledger.ts';
+import { REASONS } from '../../app/reasons.ts';
+import { readProject } from '../engine/project.ts';
+import { findAddress } from '../service/find-address.ts';
+import { readStore } from '../service/project-access.ts';
+import { commandOn, indented, nextStep, remedyFor, type Subject, shortPath } from './advice.ts';
+import { withStatus } from './status-line.ts';
+import { EXIT, type Line, print, printJson, styled } from './terminal.ts';
+
+type Options = { json?: boolean };
+
+const STATES: Record<Trace['state'], string> = {
+  unseen: 'Not met in this copy',
+  waiting: 'Waiting to be copied',
+  saved: 'Saved',
+  redirected: 'Redirects',
+  skipped: 'Left out',
+  rejected: 'Rejected for its type',
+  failed: 'Could not be copied',
+};
+
+const ROBOTS: Record<Trace['robots'], string> = {
+  allowed: 'allowed',
+  forbidden: 'forbidden',
+  ignored: 'not consulted (--no-robots)',
+  unknown: "this host's robots.txt has not been read",
+};
+
+function traceLines(trace: Trace, subject: Subject): Line[] {
+  const { url, state, reason, scope, detected, declared, ignoredKeys } = trace;
+  const verdict = scope.admitted ? 'inside' : `outside: ${REASONS[scope.reason ?? 'out-of-scope'].says}`;
+  const facts: [string, string | null][] = [
+    ['Result', reason ? `${STATES[state]}: ${REASONS[reason].says}` : STATES[state]],
+    ['Key', trace.key],
+    ['File', state === 'saved' ? trace.path : `${trace.path} (if it were saved)`],
+    ['Rule', trace.rule ?? 'no strip-query rule matches'],
+    ['Ignored keys', ignoredKeys.join(', ')],
+    ['Same page as', trace.foldedInto],
+    ['Redirects to', trace.redirectsTo],
+    ['Scope', scope.filter ? `${verdict} (filter ${scope.filter})` : verdict],
+    ['Robots', ROBOTS[trace.robots]],
+    ['Type', detected && `${detected}, declared as ${declared ?? 'nothing'}`],
+    ['Linked from', trace.referrer],
+  ];
+  return [
+    styled('bold', url),
+    ...indented(facts.flatMap(([label, fact]): Line[] => (fact ? [[styled('dim', label.padEnd(14)), fact]] : []))),
+    ...(reason ? ['', ...nextStep(REASONS[reason].next, remedyFor(reason, url, subject))] : []),
+  ];
+}
+
+export async function why(dir: string, typed: string, { json }: Options): Promise<number> {
+  const { trace } = await import('../engine/ledger/trace.ts');
+  const { settings } = readProject(dir);
+  const found = await readStore(dir, (store) => trace(store, settings, findAddress(store, settings, typed).url));
+  if (json) printJson(found);
+  else print(traceLines(found, { dir, settings }));
+  return EXIT.done;
+}
+
+const CONTEXT_LINES = 2;
+
+function diffLines({ kind, text }: DiffPart): Line[] {
+  const lines = text.replace(/\n$/, '').split('\n');
+  if (kind === 'added') return lines.map((line) => styled('green', `+ ${line}`));
+  if (kind === 'removed') return lines.map((line) => styled('red', `- ${line}`));
+  const isLong = lines.length > 2 * CONTEXT_LINES + 1;
+  return indented(
+    isLong ? [...lines.slice(0, CONTEXT_LINES), styled('dim', '...'), ...lines.slice(-CONTEXT_LINES)] : lines,
+  );
+}
+
+export async function diff(dir: string, typed: string, { json }: Options): Promise<number> {
+  const { pageDiff } = await import('../engine/ledger/diff.ts');
+  const { settings } = readProject(dir);
+  const parts = await readStore(dir, (store) => {
+    const { url, row } = findAddress(store, settings, typed);
+    if (row?.state === 'saved') return pageDiff(store, row.id);
+    throw new Refusal('nothing-to-do', `${url} is not in this copy. See: ${commandOn(dir, 'why', [url])}`);
+  });
+  if (json) printJson(parts);
+  else if (parts.some(({ kind }) => kind !== 'same')) print(parts.flatMap(diffLines));
+  else print(["The last update did not change this page's text."]);
+  return EXIT.done;
+}
+
+export async function search(
+  dir: string,
+  words: string,
+  { json, limit }: Options & { limit: number },
+): Promise<number> {
+  const { searchCopy } = await import('../engine/search/search.ts');
+  readProject(dir);
+  const hits = await withStatus('Indexing', (onProgress) => searchCopy(dir, words, { limit, onProgress }));
+  if (json) printJson(hits);
+  else if (hits.length === 0) print([`No saved page matches "${words}".`]);
+  else {
+    const entries = hits.map(({ title, url, path, snippet }): Line[] => [
+      '',
+      styled('bold', title || url),
+      ...indented([
+        styled('dim', shortPath(join(dir, path))),
+        snippet.map(({ text, match }) => {
+          const oneLine = text.replace(/\s+/g, ' ');
+          return match ? styled('yellow', oneLine) : oneLine;
+        }),
+      ]),
+    ]);
+    print(entries.flat().slice(1));
+  }
+  return EXIT.done;
+}

@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { Refusal } from '../../app/errors.ts';
+import { counted } from '../../app/wording.ts';
+import { folderProblem, isProject, readProject } from '../engine/project.ts';
+import type { BrowserIdentity } from '../engine/render/devtools.ts';
+import { beginSignIn } from '../engine/render/sign-in.ts';
+import { refuseIfBusy } from '../service/project-access.ts';
+import { type Change, firstAddress, setUp } from '../service/setup.ts';
+import { installedBrowser } from '../service/system.ts';
+import { type CopyOptions, planContinuing, planCopy, startingAt } from './copying.ts';
+import { runAndSumUp, secretStore, type TakeThread } from './run-job.ts';
+import { EXIT, interruption, print, tell } from './terminal.ts';
+
+async function signInAt(url: string): Promise<BrowserIdentity> {
+  const interrupted = interruption();
+  const signIn = await beginSignIn(url, installedBrowser);
+  tell(['Sign in as usual in the browser window. Then close it, or press Enter here.']);
+  const keyboard = createInterface({ input: process.stdin, terminal: false });
+  if (!interrupted.aborted) await Promise.race([signIn.closed, once(keyboard, 'line'), once(interrupted, 'abort')]);
+  keyboard.close();
+  process.stdin.destroy();
+  if (!interrupted.aborted) return signIn.finish();
+  await signIn.cancel();
+  throw new Refusal('cancelled', 'The sign-in was cancelled, and nothing was stored.');
+}
+
+export async function login(
+  url: string,
+  change: Change,
+  options: CopyOptions,
+  takeThread: TakeThread,
+): Promise<number> {
+  const { out: dir } = options;
+  const continues = isProject(dir);
+  // Whatever would be refused is refused before the person has signed in for nothing.
+  const { settings } = await setUp(startingAt([url], change), continues ? readProject(dir).settings : undefined);
+  const problem = continues ? undefined : folderProblem(dir);
+  if (problem) throw new Refusal('folder-not-empty', problem);
+  if (continues) refuseIfBusy(dir);
+
+  const signIn = await signInAt(firstAddress(settings));
+  tell([`Took ${counted(signIn.cookies.length, 'cookie')} from the browser.`]);
+  const plan = continues
+    ? await planContinuing(dir, { kind: 'copy' }, { ...change, signIn }, options)
+    : await planCopy(startingAt([url], { ...change, signIn }), options);
+  return runAndSumUp({ ...plan, actions: [{ kind: 'retry-all' }] }, options.json, takeThread);
+}
+
+export async function logout(dir: string): Promise<number> {
+  const { id } = readProject(dir);
+  // A running copy holds the secrets in memory, and would store them again.
+  refuseIfBusy(dir);
+  await secretStore.remove(id);
+  print(['No sign-in, cookie, header or password is stored for this copy now. Its files are untouched.']);
+  return EXIT.done;
+}

@@ -1,0 +1,104 @@
+import { join } from 'node:path';
+import type { GapGroup, Verification } from '../../app/ledger.ts';
+import type { Counts, Outcome } from '../../app/progress.ts';
+import { REASONS } from '../../app/reasons.ts';
+import {
+  counted,
+  failureText,
+  formatBytes,
+  formatCount,
+  formatDuration,
+  haltSentence,
+  outcomeHeadline,
+  updateSentence,
+} from '../../app/wording.ts';
+import { firstAddress } from '../service/setup.ts';
+import { cardLines, commandOn, continueAfter, indented, nextStep, remedyFor, type Subject, toRun } from './advice.ts';
+import { type Line, styled } from './terminal.ts';
+
+const EXAMPLES_SHOWN = 3;
+const HEADLINE_STYLES = { ready: 'green', gaps: 'yellow', stopped: 'yellow', nothing: 'red' } as const;
+
+export const entryPage = (dir: string): string => join(dir, 'index.html');
+
+/** A heading with its lines, or nothing if there are none. */
+export const section = (heading: string, lines: Line[]): Line[] =>
+  lines.length ? ['', styled('bold', heading), ...indented(lines)] : [];
+
+/** Each cause with a few of its addresses, and with `subject` also what to do about it. */
+function gapLines(groups: GapGroup[], subject?: Subject): Line[] {
+  return groups.flatMap(({ reason, count, examples }) => [
+    `${REASONS[reason].says}: ${formatCount(count)}`,
+    ...indented([
+      ...examples
+        .slice(0, EXAMPLES_SHOWN)
+        .map(({ url, referrer }): Line => [url, styled('dim', referrer ? `  (linked from ${referrer})` : '')]),
+      ...(subject ? nextStep(REASONS[reason].next, remedyFor(reason, examples[0]?.url ?? '', subject)) : []),
+    ]),
+  ]);
+}
+
+export const gapSections = ({ gaps, brokenOnSite, leftOut }: Verification, subject: Subject): Line[] => [
+  ...section('Missing', gapLines(gaps, subject)),
+  ...section('Broken on the original site', gapLines(brokenOnSite)),
+  ...section('Left out by your rules', gapLines(leftOut)),
+];
+
+export const savedSentence = ({ pages, saved, bytes }: Counts): string =>
+  `${counted(pages, 'page')} and ${counted(saved - pages, 'other file')}, ${formatBytes(bytes)}`;
+
+function ledgerLines(counts: Counts): Line[] {
+  const tallies: [number, string, string][] = [
+    [counts.duplicates, 'duplicate address folded', 'duplicate addresses folded'],
+    [counts.rejected, 'download rejected for its type', 'downloads rejected for their type'],
+    [counts.renamed, 'file name corrected', 'file names corrected'],
+    [counts.sitemapDrops, 'sitemap entry dropped', 'sitemap entries dropped'],
+    [counts.broken, 'link broken on the site itself', 'links broken on the site itself'],
+    [counts.skipped, 'address left out', 'addresses left out'],
+  ];
+  return tallies.filter(([count]) => count > 0).map((tally) => counted(...tally));
+}
+
+function troubleLines({ ending, failure, halt, limit }: Outcome, subject: Subject): Line[] {
+  const lines: Line[] = halt ? [haltSentence(halt)] : [];
+  if (failure) {
+    const { says, next } = failureText(failure);
+    lines.push(ending === 'nothing' ? failure.url : `${says}: ${failure.url}`);
+    lines.push(...nextStep(next, remedyFor(failure.reason, failure.url, subject)));
+  }
+  if (limit) {
+    lines.push(`${REASONS[limit].says}.`);
+    lines.push(toRun('To copy the rest', remedyFor(limit, firstAddress(subject.settings), subject) ?? ''));
+  }
+  if (halt || (ending === 'stopped' && !limit)) lines.push(...continueAfter(halt, subject));
+  return lines;
+}
+
+/** How a run ended: what there is, what is missing and why, and what to do next. */
+export function outcomeLines(outcome: Outcome, gaps: GapGroup[], subject: Subject): Line[] {
+  const { ending, counts, update, cards, elapsedMs } = outcome;
+  const hasFiles = counts.saved > 0;
+  const missing = hasFiles ? gaps.filter(({ reason }) => reason !== 'not-fetched') : [];
+  return [
+    styled(HEADLINE_STYLES[ending], outcomeHeadline(outcome)),
+    ...indented([
+      ...(update ? [updateSentence(update)] : []),
+      ...(hasFiles ? [`${savedSentence(counts)}, in ${formatDuration(elapsedMs)}`, ...ledgerLines(counts)] : []),
+      ...troubleLines(outcome, subject),
+    ]),
+    ...section('Missing', gapLines(missing, subject)),
+    ...cards.filter(({ kind }) => kind !== outcome.halt).flatMap((card) => ['', ...cardLines(card, subject)]),
+  ];
+}
+
+export function closingLines({ counts, update }: Outcome, dir: string): Line[] {
+  if (counts.saved === 0) return [];
+  const changed = update && update.new + update.changed + update.gone + update.kept > 0;
+  return [
+    '',
+    ['Open ', styled('bold', entryPage(dir))],
+    ...(changed
+      ? [toRun('What changed', commandOn(dir, 'report', ['--changes'])), toRun('To go back', commandOn(dir, 'undo'))]
+      : [toRun('Details', commandOn(dir, 'report'))]),
+  ];
+}

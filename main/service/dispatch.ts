@@ -1,0 +1,107 @@
+import { z } from 'zod';
+import type { Api } from '../../app/api.ts';
+import { LEDGER_TABS } from '../../app/ledger.ts';
+import type { Answer } from '../../app/transport.ts';
+import { preferencesSchema } from './library.ts';
+import { asRefusal, messageOf } from './refusals.ts';
+
+const LONGEST_LEDGER_PAGE = 5000;
+
+const text = z.string();
+const id = z.uuid();
+const rowId = z.int().positive();
+const flag = z.boolean();
+/** The service checks each setting itself, so that a fault is named as the window labels it. */
+const settings = z.record(text, z.unknown());
+const secrets = z
+  .strictObject({ cookiesFile: text, headers: z.array(text), signIn: text })
+  .partial()
+  .optional();
+const tab = z.enum(LEDGER_TABS);
+
+const ledgerQuery = z.object({
+  tab,
+  search: text.optional(),
+  sort: z.object({ by: text, descending: flag }).optional(),
+  brokenOnSite: flag.optional(),
+  offset: z.int().min(0),
+  limit: z.int().min(0).max(LONGEST_LEDGER_PAGE),
+});
+
+const action = z.discriminatedUnion('kind', [
+  z.object({ kind: z.enum(['keep-anyway', 'skip', 'include', 'retry']), ids: z.array(rowId) }),
+  z.object({ kind: z.literal('retry-all') }),
+  z.object({ kind: z.literal('fetch'), url: text }),
+  z.object({ kind: z.literal('dismiss'), card: text }),
+]);
+
+const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
+  environment: [],
+  setPreferences: [preferencesSchema.partial()],
+  chooseFolder: [text.optional()],
+  chooseSavePath: [text],
+  openExternal: [text],
+  listCopies: [],
+  openFolder: [text],
+  removeCopy: [id, flag],
+  showInFolder: [id],
+  checkAddress: [settings, secrets],
+  outlineSite: [settings, secrets],
+  planFolder: [text, text.optional()],
+  createCopy: [text, text, settings, secrets],
+  createDemo: [],
+  signIn: [text],
+  finishSignIn: [text, id.optional()],
+  cancelSignIn: [text],
+  forgetSignIn: [id],
+  getSettings: [id],
+  configure: [id, settings, secrets],
+  rename: [id, text.trim().min(1, 'the name must not be empty')],
+  pause: [id],
+  resume: [id],
+  stop: [id],
+  update: [id, flag.optional()],
+  undo: [id],
+  prune: [id],
+  act: [id, action],
+  verify: [id],
+  repair: [id],
+  ledger: [id, ledgerQuery],
+  saveCsv: [id, tab, text],
+  sitemaps: [id],
+  queryKeys: [id],
+  previewRules: [id, settings],
+  trace: [id, text, settings.optional()],
+  diff: [id, rowId],
+  readerUrl: [id, text.optional()],
+  search: [id, text],
+  exportCopy: [id, z.enum(['folder', 'zip', 'warc', 'wacz']), text],
+  cancelExport: [id],
+};
+
+const isMethod = (name: unknown): name is keyof Api => typeof name === 'string' && Object.hasOwn(PARAMETERS, name);
+const badCall = (message: string): Answer => ({ error: { code: 'bad-input', message } });
+
+/** The one gate between a window and the service, whichever way the call came. It never throws. */
+export async function callApi(api: Api, method: unknown, args: unknown): Promise<Answer> {
+  if (!isMethod(method)) return badCall('Sitefold has no such request.');
+  if (!Array.isArray(args)) return badCall(`${method} needs a list of arguments.`);
+  // JSON turns a skipped argument into null.
+  const parsed = PARAMETERS[method].map((schema, at) => schema.safeParse(args[at] ?? undefined));
+  const at = parsed.findIndex(({ success }) => !success);
+  const issue = parsed[at]?.error?.issues[0];
+  if (issue) return badCall(`${[`${method}, argument ${at + 1}`, ...issue.path].join(', ')}: ${issue.message}`);
+  try {
+    return {
+      value: await Reflect.apply(
+        api[method],
+        api,
+        parsed.map(({ data }) => data),
+      ),
+    };
+  } catch (error) {
+    const refusal = asRefusal(error);
+    if (!refusal) console.error(error);
+    return { error: { code: refusal?.code ?? 'bug', message: messageOf(refusal ?? error) } };
+  }
+}

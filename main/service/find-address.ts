@@ -1,0 +1,20 @@
+import { addressProblem, startCandidates } from '../../app/addresses.ts';
+import { Refusal } from '../../app/errors.ts';
+import { routeAddress } from '../../app/hash-routes.ts';
+import type { Settings } from '../../app/project.ts';
+import { type Address, keyMaker, toAddress } from '../../app/rules/url-key.ts';
+import type { AddressRow } from '../engine/store/rows.ts';
+import type { Store } from '../engine/store/store.ts';
+import { firstAddress } from './setup.ts';
+
+/** What a typed address means in this copy, where a path will do, and the row that answers for it. */
+export function findAddress(store: Store, settings: Settings, typed: string): { url: Address; row?: AddressRow } {
+  const { keyOf } = keyMaker(settings);
+  const text = routeAddress(typed) ?? typed;
+  const onSite = /^\/(?!\/)/.test(text) && toAddress(text, store.meta('roots')?.[0] ?? firstAddress(settings));
+  const candidates = (onSite ? [onSite] : startCandidates(text)).map((url) => ({ url, row: store.leader(keyOf(url)) }));
+  const found =
+    candidates.find(({ url, row }) => row?.url === url) ?? candidates.find(({ row }) => row) ?? candidates[0];
+  if (!found) throw new Refusal('bad-input', addressProblem(typed) ?? `"${typed}" is not a web address.`);
+  return { url: found.url, row: found.row && store.destination(found.row) };
+}

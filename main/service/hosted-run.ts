@@ -1,0 +1,86 @@
+import { MessageChannel } from 'node:worker_threads';
+import type { BirpcReturn } from 'birpc';
+import type { Action, Outcome, Progress } from '../../app/progress.ts';
+import type { Project, Settings } from '../../app/project.ts';
+import { NO_SECRETS, type Secrets } from '../engine/fetch/secrets.ts';
+import { serveBrowser } from '../engine/render/bridge.ts';
+import type { Job } from '../engine/run.ts';
+import { serveDemoOf } from './demo.ts';
+import type { Platform } from './platform.ts';
+import { connectToThread } from './rpc.ts';
+import type { RunHost, RunWorker } from './run-worker.ts';
+import type { SecretStore } from './secret-store.ts';
+import { endThread, type Thread } from './thread.ts';
+
+export interface RunPlan {
+  dir: string;
+  project: Project;
+  job: Job;
+  settings?: Settings;
+  actions?: Action[];
+  /** Left out for a job that needs no network, which then neither reads nor changes what is stored. */
+  secrets?: Secrets;
+}
+
+export interface RunSurroundings extends Pick<Platform, 'openBrowser' | 'systemProxy'> {
+  secretStore: SecretStore;
+  attended: boolean;
+  onProgress(progress: Progress): void;
+}
+
+type Remote = BirpcReturn<RunWorker, RunHost>;
+
+export interface HostedRun {
+  /** Settles once the thread is gone and the project is free. */
+  done: Promise<Outcome>;
+  /** False if the run ended first. */
+  steer(request: (run: Remote) => Promise<boolean>): Promise<boolean>;
+}
+
+export const needsNetwork = ({ kind }: Job): boolean => kind === 'copy' || kind === 'update' || kind === 'repair';
+
+/** Runs one job on `thread`, and ends the thread whatever happens. */
+export async function hostRun(thread: Thread, plan: RunPlan, around: RunSurroundings): Promise<HostedRun> {
+  const { dir, project, job, settings, actions, secrets } = plan;
+  const { secretStore, attended, systemProxy } = around;
+  const { port1, port2 } = new MessageChannel();
+  const closeBrowser = serveBrowser(around.openBrowser, port1);
+  let closeDemo: (() => Promise<void>) | undefined;
+  let secretsStored: Promise<unknown> = Promise.resolve();
+  const release = () => Promise.all([endThread(thread), closeBrowser(), closeDemo?.(), secretsStored]);
+
+  const remote = connectToThread<RunWorker, RunHost>(thread, {
+    progress: around.onProgress,
+    secrets(changed) {
+      // Cookies that cannot be stored cost a later run its session, which is no reason to end this one.
+      if (secrets) secretsStored = secretStore.refresh(project, changed).catch(() => {});
+    },
+    systemProxy: async (url) => systemProxy?.(url),
+  });
+
+  let isStarted = false;
+  try {
+    if (needsNetwork(job)) closeDemo = await serveDemoOf(dir, project);
+    const hasSystemProxy = systemProxy !== undefined;
+    await remote.start(
+      { dir, job, settings, actions, secrets: secrets ?? NO_SECRETS, attended, hasSystemProxy },
+      port2,
+    );
+    isStarted = true;
+    // Only now, so that a run refused as busy leaves the secrets of the one that owns the project alone.
+    if (secrets) await secretStore.save(project, secrets, settings);
+  } catch (error) {
+    if (isStarted) await Promise.allSettled([remote.stop(), remote.outcome()]);
+    await release();
+    throw error;
+  }
+
+  return {
+    done: remote.outcome().finally(release),
+    steer: (request) =>
+      request(remote).catch((error) => {
+        if (remote.$closed) return false;
+        throw error;
+      }),
+  };
+}

@@ -1,0 +1,183 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import type { Api, Copy, SecretsInput, ServiceEvent } from '../../app/api.ts';
+import { Refusal } from '../../app/errors.ts';
+import type { LedgerPage, LedgerQuery, LedgerTab } from '../../app/ledger.ts';
+import type { Settings, SettingsInput } from '../../app/project.ts';
+import { version } from '../../package.json';
+import { createProject } from '../engine/project.ts';
+import { CopyStates } from './copy-states.ts';
+import { DEMO_NAME, demoSettings, markAsDemo } from './demo.ts';
+import { fullPath, planFolder } from './folders.ts';
+import { existingFolder, Library } from './library.ts';
+import type { Platform } from './platform.ts';
+import { QueryPool } from './query-pool.ts';
+import { Reading } from './reading.ts';
+import { Runs } from './runs.ts';
+import { SecretStore } from './secret-store.ts';
+import { type Change, type Setup, setUp } from './setup.ts';
+import { SignIns } from './sign-ins.ts';
+
+export interface Service {
+  api: Api;
+  subscribe(listener: (event: ServiceEvent) => void): () => void;
+  /** Stops every run cleanly. */
+  close(): Promise<void>;
+}
+
+export function createService(platform: Platform): Service {
+  const listeners = new Set<(event: ServiceEvent) => void>();
+  const emit = (event: ServiceEvent): void => {
+    for (const listener of listeners) listener(event);
+  };
+  const library = new Library(platform.conf);
+  const secretStore = new SecretStore(platform.cipher);
+  const pool = new QueryPool(platform.systemProxy);
+  const states = new CopyStates(library, pool, secretStore, emit);
+  const runs = new Runs(platform, library, states, secretStore);
+  const reading = new Reading(library, pool, emit);
+  const signIns = new SignIns(platform.openBrowser);
+
+  const dirOf = (id: string): string => library.locate(id).dir;
+
+  async function changeOf(settings: Partial<SettingsInput>, secrets: SecretsInput = {}): Promise<Change> {
+    const signIn = secrets.signIn ? await signIns.finish(secrets.signIn) : undefined;
+    return { settings, headers: secrets.headers, cookiesFile: secrets.cookiesFile, signIn, names: 'label' };
+  }
+
+  const setupOf = async (settings: SettingsInput, secrets?: SecretsInput): Promise<Setup> =>
+    setUp(await changeOf(settings, secrets));
+
+  async function draftOf(id: string, change: Partial<SettingsInput> = {}): Promise<[dir: string, Settings]> {
+    const { dir, project } = library.locate(id);
+    return [dir, (await setUp(await changeOf(change), project.settings)).settings];
+  }
+
+  async function create(name: string, dir: string, { settings, secrets }: Setup, isDemo = false): Promise<Copy> {
+    const project = createProject(dir, settings, name.trim() || undefined);
+    if (isDemo) markAsDemo(dir);
+    await secretStore.save(project, secrets);
+    const entry = library.put({ id: project.id, folder: dir, name: project.name });
+    await runs.start(entry.id, { kind: 'copy' });
+    return states.view(entry);
+  }
+
+  async function deleteFilesOf(id: string): Promise<void> {
+    if (!existsSync(library.entry(id).folder)) return;
+    await pool.retireIdle();
+    const gathered = await pool.task((queries) => queries.gatherOwnFiles(dirOf(id)));
+    await (platform.trash ? platform.trash(gathered) : rm(gathered, { recursive: true, force: true }));
+  }
+
+  const api: Api = {
+    environment: async () => ({
+      host: platform.host,
+      version,
+      hasDialogs: platform.dialogs !== undefined,
+      preferences: library.preferences(),
+    }),
+    setPreferences: async ({ libraryFolder, ...others }) =>
+      library.setPreferences(
+        libraryFolder === undefined ? others : { ...others, libraryFolder: fullPath(libraryFolder) },
+      ),
+    chooseFolder: async (startIn) =>
+      platform.dialogs?.chooseFolder(startIn || library.preferences().libraryFolder) ?? null,
+    chooseSavePath: async (suggested) => platform.dialogs?.chooseSavePath(suggested) ?? null,
+    async openExternal(url) {
+      const address = URL.canParse(url) ? new URL(url) : undefined;
+      if (!address || !/^https?:$/.test(address.protocol))
+        throw new Refusal('bad-input', 'Only web addresses can be opened.');
+      await platform.openExternal(address.href);
+    },
+
+    listCopies: async () => Promise.all(library.entries().map((entry) => states.view(entry))),
+    async openFolder(folder) {
+      const entry = library.adopt(fullPath(folder));
+      await states.announce(entry.id);
+      return states.view(entry);
+    },
+    removeCopy: (id, deleteFiles) =>
+      runs.whileStopped(id, async () => {
+        await reading.release(id);
+        if (deleteFiles) await deleteFilesOf(id);
+        await secretStore.remove(id);
+        library.remove(id);
+        emit({ kind: 'removed', id });
+      }),
+    showInFolder: async (id) => platform.showInFolder(existingFolder(library.entry(id))),
+
+    async checkAddress(settings, secrets) {
+      const setup = await setupOf(settings, secrets);
+      return pool.probe((queries) => queries.checkAddress(setup));
+    },
+    async outlineSite(settings, secrets) {
+      const setup = await setupOf(settings, secrets);
+      return pool.probe((queries) => queries.outlineSite(setup));
+    },
+    planFolder: async (name, folder) => planFolder(library.preferences().libraryFolder, name, folder),
+    async createCopy(name, folder, settings, secrets) {
+      const copy = await create(name, fullPath(folder), await setupOf(settings, secrets));
+      if (secrets?.signIn) await signIns.drop(secrets.signIn);
+      return copy;
+    },
+    async createDemo() {
+      const setup = await setupOf(await demoSettings());
+      return create(DEMO_NAME, planFolder(library.preferences().libraryFolder, DEMO_NAME).folder, setup, true);
+    },
+
+    signIn: (url) => signIns.begin(url),
+    async finishSignIn(ticket, id) {
+      await (id === undefined ? signIns.finish(ticket) : api.configure(id, {}, { signIn: ticket }));
+    },
+    cancelSignIn: (ticket) => signIns.drop(ticket),
+    forgetSignIn: (id) => runs.forgetSecrets(id),
+
+    getSettings: async (id) => library.locate(id).project.settings,
+    async configure(id, change, secrets) {
+      await runs.configure(id, await changeOf(change, secrets));
+      if (secrets?.signIn) await signIns.drop(secrets.signIn);
+    },
+    rename: (id, name) => runs.rename(id, name),
+    pause: (id) => runs.pause(id),
+    resume: (id) => runs.resume(id),
+    stop: (id) => runs.stop(id),
+    update: (id, force) => runs.start(id, { kind: 'update', force }),
+    undo: (id) => runs.start(id, { kind: 'undo' }),
+    prune: (id) => runs.start(id, { kind: 'prune' }),
+    act: (id, action) => runs.act(id, action),
+    async verify(id) {
+      const { damaged: _, ...verification } = await reading.verify(id);
+      return verification;
+    },
+    repair: async (id) => runs.start(id, { kind: 'repair', damaged: (await reading.verify(id)).damaged }),
+
+    ledger: <Tab extends LedgerTab>(id: string, query: LedgerQuery<Tab>) =>
+      pool.brief((queries) => queries.ledger(dirOf(id), query)) as Promise<LedgerPage<Tab>>,
+    // A native dialog has asked before naming a file that exists. A typed path has not.
+    saveCsv: (id, tab, path) =>
+      pool.task((queries) => queries.saveCsv(dirOf(id), tab, fullPath(path), platform.dialogs !== undefined)),
+    sitemaps: (id) => pool.brief((queries) => queries.sitemaps(dirOf(id))),
+    queryKeys: (id) => pool.brief((queries) => queries.queryKeys(dirOf(id))),
+    previewRules: (id, change) => pool.brief(async (queries) => queries.previewRules(...(await draftOf(id, change)))),
+    trace: (id, url, change) => pool.brief(async (queries) => queries.trace(...(await draftOf(id, change)), url)),
+    diff: (id, addressId) => pool.brief((queries) => queries.diff(dirOf(id), addressId)),
+
+    readerUrl: (id, path) => reading.readerUrl(id, path),
+    search: async (id, words) => reading.search(id, words),
+    exportCopy: async (id, format, path) => reading.exportCopy(id, format, fullPath(path)),
+    cancelExport: async (id) => reading.cancelExport(id),
+  };
+
+  return {
+    api,
+    subscribe(listener) {
+      listeners.add(listener);
+      return () => void listeners.delete(listener);
+    },
+    async close() {
+      await Promise.all([runs.close(), reading.close(), signIns.close()]);
+      states.close();
+      await pool.close();
+    },
+  };
+}
