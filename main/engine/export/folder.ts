@@ -1,0 +1,20 @@
+import { createWriteStream, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { writeSite } from './site.ts';
+import type { Exported, Source } from './source.ts';
+
+export async function writeFolder(source: Source, draft: string): Promise<Exported> {
+  const exported = { files: 0, bytes: 0 };
+  const place = (path: string, size: number): string => {
+    exported.files++;
+    exported.bytes += size;
+    mkdirSync(dirname(join(draft, path)), { recursive: true });
+    return join(draft, path);
+  };
+  await writeSite(source, {
+    add: async ({ name }, bytes) => writeFileSync(place(name, bytes.length), bytes, { flag: 'wx' }),
+    addStream: ({ name }, size, chunks) => pipeline(chunks, createWriteStream(place(name, size), { flags: 'wx' })),
+  });
+  return exported;
+}

@@ -1,0 +1,4 @@
+declare module '*?classic-script' {
+  const source: string;
+  export default source;
+}

@@ -1,0 +1,41 @@
+import { liveAddress } from '../../../app/hash-routes.ts';
+import type { Project } from '../../../app/project.ts';
+import { SAVED } from '../search/readable.ts';
+import type { AddressRow } from '../store/rows.ts';
+import type { Store } from '../store/store.ts';
+import type { Steps } from '../verify/steps.ts';
+
+/** The copy that is being exported. Each saved file is one of the `steps`. */
+export interface Source {
+  dir: string;
+  project: Project;
+  store: Store;
+  steps: Steps;
+}
+
+export interface Exported {
+  files: number;
+  bytes: number;
+}
+
+export type SavedRow = AddressRow & { path: string };
+
+export const savedRows = (store: Store): Iterable<SavedRow> => store.walk(`SELECT * FROM addresses WHERE ${SAVED}`);
+
+export interface Summary {
+  title: string;
+  /** The first page, if the copy has one. */
+  start?: { url: string; path: string };
+  /** When the copy last heard from the site. */
+  date: Date;
+}
+
+export function summaryOf({ store, project }: Source): Summary {
+  const entry = store.meta('entry');
+  const start = entry && store.get<SavedRow>(`SELECT * FROM addresses WHERE ${SAVED} AND path = ?`, entry.path);
+  return {
+    title: entry?.title || project.name,
+    start: start && { url: liveAddress(start.askedUrl ?? start.url), path: start.path },
+    date: new Date(store.value<number>(`SELECT max(fetchedAt) FROM addresses WHERE ${SAVED}`) ?? project.createdAt),
+  };
+}

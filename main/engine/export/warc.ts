@@ -1,0 +1,165 @@
+import { basename } from 'node:path';
+import { withoutRoute } from '../../../app/hash-routes.ts';
+import { version } from '../../../package.json';
+import { readHeaders, readOriginal } from '../store/originals.ts';
+import type { AddressRow } from '../store/rows.ts';
+import { readSaved, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
+import { Output } from './output.ts';
+import { type Scratch, withScratch } from './scratch.ts';
+import { type Exported, type SavedRow, type Source, savedRows } from './source.ts';
+import {
+  type Extent,
+  type Fields,
+  fieldLines,
+  httpHead,
+  newRecordId,
+  type Payload,
+  RecordWriter,
+} from './warc-record.ts';
+
+export const SOFTWARE = `Sitefold ${version}`;
+const NOTHING = Buffer.alloc(0);
+
+/** A record that answers for an address. */
+export interface Capture extends Extent {
+  url: string;
+  date: string;
+  status: number;
+  mime: string;
+  digest: string;
+}
+
+/** The address that answered. */
+export const targetOf = (row: AddressRow): string => withoutRoute(row.askedUrl ?? row.url);
+
+export const dateOf = (row: AddressRow, { project }: Source): string =>
+  new Date(row.fetchedAt ?? project.createdAt).toISOString();
+
+/** A file that was checked by a conditional request, or fetched in parts, is whole all the same. */
+const statusOf = ({ status }: AddressRow): number => (!status || status === 304 || status === 206 ? 200 : status);
+
+class WarcWriter {
+  readonly #source: Source;
+  readonly #records: RecordWriter;
+  readonly #onCapture?: (capture: Capture) => void;
+  readonly #infoId = newRecordId();
+  readonly #claim: ReturnType<Scratch['prepare']>;
+  readonly #note: ReturnType<Scratch['prepare']>;
+  readonly #lookUp: ReturnType<Scratch['prepare']>;
+
+  constructor(source: Source, records: RecordWriter, scratch: Scratch, onCapture?: (capture: Capture) => void) {
+    this.#source = source;
+    this.#records = records;
+    this.#onCapture = onCapture;
+    scratch.exec(
+      'CREATE TABLE targets (url TEXT PRIMARY KEY, record TEXT, date TEXT, digest TEXT, size INTEGER) WITHOUT ROWID',
+    );
+    this.#claim = scratch.prepare('INSERT OR IGNORE INTO targets (url) VALUES (?)');
+    this.#note = scratch.prepare('UPDATE targets SET record = ?, date = ?, digest = ?, size = ? WHERE url = ?');
+    this.#lookUp = scratch.prepare('SELECT * FROM targets WHERE url = ? AND record IS NOT NULL');
+  }
+
+  info(name: string): Promise<void> {
+    const fields = {
+      'WARC-Type': 'warcinfo',
+      'WARC-Record-ID': this.#infoId,
+      'WARC-Date': new Date().toISOString(),
+      'WARC-Filename': name,
+      'Content-Type': 'application/warc-fields',
+    };
+    const about = { software: SOFTWARE, format: 'WARC File Format 1.1', isPartOf: this.#source.project.name };
+    return this.#records.write(fields, Buffer.from(fieldLines(about)), NOTHING);
+  }
+
+  file(row: SavedRow): Promise<void> {
+    const { dir, store, steps } = this.#source;
+    const { headers = {}, body } = readOriginal(store, row.id) ?? {};
+    const payload =
+      body ?? (row.bytes > WHOLE_READ_BYTES ? () => streamSaved(dir, row, steps.signal) : readSaved(dir, row));
+    const size = body?.length ?? row.bytes;
+    return this.#response(row, httpHead(statusOf(row), headers, size), payload, size);
+  }
+
+  redirect(row: AddressRow): Promise<void> {
+    return this.#response(row, httpHead(statusOf(row), readHeaders(this.#source.store, row.id), 0), NOTHING, 0);
+  }
+
+  /** Pages link to every address that shares a file, so each needs a record in order to replay. */
+  async revisit(url: string, original: AddressRow): Promise<void> {
+    const known = this.#lookUp.get(targetOf(original));
+    if (!known || !this.#claim.run(url).changes) return;
+    const fields = {
+      ...this.#fields('revisit', url, known.date),
+      'WARC-Profile': 'http://netpreserve.org/warc/1.1/revisits/identical-payload-digest',
+      'WARC-Payload-Digest': known.digest,
+      'WARC-Refers-To': known.record,
+      'WARC-Refers-To-Target-URI': known.url,
+      'WARC-Refers-To-Date': known.date,
+      'Sitefold-Folded': 'true',
+    };
+    const status = statusOf(original);
+    const head = httpHead(status, readHeaders(this.#source.store, original.id), known.size);
+    await this.#records.write(fields, head, NOTHING, (extent) =>
+      this.#onCapture?.({ ...extent, url, date: known.date, status, mime: 'warc/revisit', digest: known.digest }),
+    );
+  }
+
+  async #response(row: AddressRow, head: Buffer, payload: Payload, size: number): Promise<void> {
+    const [url, date] = [targetOf(row), dateOf(row, this.#source)];
+    // The routes of one document share its response.
+    if (!this.#claim.run(url).changes) return;
+    await this.#records.write(this.#fields('response', url, date), head, payload, (extent, fields) => {
+      const digest = fields['WARC-Payload-Digest'] as string;
+      this.#note.run(fields['WARC-Record-ID'] as string, date, digest, size, url);
+      this.#onCapture?.({ ...extent, url, date, status: statusOf(row), mime: row.type ?? 'unk', digest });
+    });
+  }
+
+  #fields(type: string, url: string, date: string): Fields {
+    return {
+      'WARC-Type': type,
+      'WARC-Record-ID': newRecordId(),
+      'WARC-Warcinfo-ID': this.#infoId,
+      'WARC-Target-URI': url,
+      'WARC-Date': date,
+      'Content-Type': 'application/http; msgtype=response',
+    };
+  }
+}
+
+/** Appends the copy's original responses to `output` as a WARC file called `name`. */
+export async function appendWarc(
+  source: Source,
+  { output, name, scratch }: { output: Output; name: string; scratch: Scratch },
+  onCapture?: (capture: Capture) => void,
+): Promise<void> {
+  const { store, steps } = source;
+  const warc = new WarcWriter(source, new RecordWriter(output, /\.gz$/i.test(name)), scratch, onCapture);
+  await warc.info(name);
+  for (const row of savedRows(store)) {
+    await warc.file(row);
+    await steps.take();
+  }
+  for (const row of store.walk<AddressRow>(
+    "SELECT * FROM addresses WHERE shelf = 'unlisted' AND state = 'redirected'",
+  )) {
+    await warc.redirect(row);
+    await steps.take(0);
+  }
+  await output.drain();
+  const sharing = "SELECT * FROM addresses WHERE (folded OR state = 'twin' OR askedUrl != url)";
+  for (const row of store.walk<AddressRow>(sharing)) {
+    const leader = (row.folded && store.leader(row.key)) || row;
+    await warc.revisit(withoutRoute(row.url), leader.state === 'twin' ? store.destination(leader) : leader);
+    await steps.take(0);
+  }
+  await output.drain();
+}
+
+/** A name that ends in `.gz` gets a compressed file. */
+export async function writeWarc(source: Source, draft: string, to: string): Promise<Exported> {
+  const bytes = await withScratch((scratch) =>
+    Output.to(draft, (output) => appendWarc(source, { output, name: basename(to), scratch })),
+  );
+  return { files: source.store.counts().saved, bytes };
+}

@@ -1,0 +1,14 @@
+import { Output } from './output.ts';
+import { writeSite } from './site.ts';
+import type { Exported, Source } from './source.ts';
+import { ZipWriter } from './zip-writer.ts';
+
+export async function writeZip(source: Source, draft: string): Promise<Exported> {
+  let files = 0;
+  const bytes = await Output.to(draft, async (output) => {
+    const zip = new ZipWriter(output);
+    await writeSite(source, zip);
+    files = await zip.finish();
+  });
+  return { files, bytes };
+}

@@ -1,0 +1,62 @@
+import { liveAddress } from '../../../app/hash-routes.ts';
+import type { SearchHit } from '../../../app/ledger.ts';
+import { readProject } from '../project.ts';
+import { explainFault, isCorrupt } from '../store/faults.ts';
+import { Store } from '../store/store.ts';
+import type { OnProgress } from '../verify/steps.ts';
+import { titleOf } from './readable.ts';
+import { snippetOf } from './snippet.ts';
+import { TextIndex } from './text-index.ts';
+import { parseQuery } from './words.ts';
+
+const DEFAULT_LIMIT = 20;
+
+/** Calls `use` with an index that is up to date. A damaged index is built anew. */
+async function withIndex<Result>(
+  dir: string,
+  onProgress: OnProgress | undefined,
+  use: (index: TextIndex, store: Store) => Result,
+): Promise<Result> {
+  readProject(dir);
+  const store = Store.read(dir);
+  const attempt = async (): Promise<Result> => {
+    const index = new TextIndex(dir);
+    try {
+      await index.refresh(store, onProgress);
+      return use(index, store);
+    } finally {
+      index.close();
+    }
+  };
+  try {
+    return await attempt().catch((error: unknown) => {
+      if (!isCorrupt(error)) throw error;
+      TextIndex.discard(dir);
+      return attempt();
+    });
+  } catch (error) {
+    throw explainFault(error, dir);
+  } finally {
+    store.close();
+  }
+}
+
+export const refreshIndex = (dir: string, onProgress?: OnProgress): Promise<void> =>
+  withIndex(dir, onProgress, () => {});
+
+/** The pages that hold all of `words`, best first. */
+export function searchCopy(
+  dir: string,
+  words: string,
+  { limit = DEFAULT_LIMIT, onProgress }: { limit?: number; onProgress?: OnProgress } = {},
+): Promise<SearchHit[]> {
+  const phrases = parseQuery(words);
+  return withIndex(dir, onProgress, (index, store) =>
+    (phrases.length > 0 ? index.find(phrases, limit) : []).flatMap((id) => {
+      const row = store.address(id);
+      if (!row?.path) return [];
+      const snippet = snippetOf(index.text(id), phrases);
+      return [{ url: liveAddress(row.url), path: row.path, title: titleOf(row), snippet }];
+    }),
+  );
+}

@@ -1,0 +1,135 @@
+import { rmSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { DatabaseSync } from '@photostructure/sqlite';
+import { isPageType } from '../../../app/rules/type-names.ts';
+import { readSource } from '../store/originals.ts';
+import { privatePath } from '../store/private-path.ts';
+import type { Store } from '../store/store.ts';
+import { type OnProgress, Steps } from '../verify/steps.ts';
+import { READABLE, STAMP, titleOf } from './readable.ts';
+import { fold, type Phrase } from './words.ts';
+
+/** The number changes with the tables or the way words are folded. */
+export const indexPath = (dir: string): string => privatePath(dir, 'search-1.db');
+
+const SCHEMA = `
+CREATE TABLE IF NOT EXISTS stamps (id INTEGER PRIMARY KEY, stamp TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, text, content = '', contentless_delete = 1, tokenize = 'ascii');`;
+
+/** Each batch is one short transaction, so that another search can take its turn. */
+const BATCH_CHARACTERS = 2_000_000;
+const BATCH_PAGES = 1000;
+const PATIENCE_MS = 60_000;
+
+interface Entry {
+  id: number;
+  stamp: string;
+  title: string;
+  text: string;
+}
+
+function matchExpression(phrases: Phrase[]): string {
+  // Folded words hold no quotes. Naming the whole word too ranks it above words that merely start with it.
+  return phrases
+    .map(({ words, prefix }) => (prefix ? `("${words.join(' ')}" OR "${words.join(' ')}"*)` : `"${words.join(' ')}"`))
+    .join(' AND ');
+}
+
+/** A project's full-text index. It is only a cache of the store, so it may be deleted at any time. */
+export class TextIndex {
+  readonly #db: InstanceType<typeof DatabaseSync>;
+
+  constructor(dir: string) {
+    this.#db = new DatabaseSync(indexPath(dir), { timeout: PATIENCE_MS });
+    try {
+      this.#db.exec(`PRAGMA page_size = 16384; PRAGMA synchronous = NORMAL; ${SCHEMA}`);
+      this.#db.prepare('ATTACH ? AS store').run(`${pathToFileURL(privatePath(dir, 'store.db'))}?mode=ro`);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  static discard(dir: string): void {
+    for (const suffix of ['', '-journal']) rmSync(indexPath(dir) + suffix, { force: true });
+  }
+
+  close(): void {
+    this.#db.close();
+  }
+
+  /** Brings the index in line with the store, reading only the pages that changed. */
+  async refresh(store: Store, onProgress?: OnProgress): Promise<void> {
+    const stale = this.#ids(`SELECT a.id FROM store.addresses a LEFT JOIN stamps s ON s.id = a.id
+      WHERE ${READABLE} AND s.stamp IS NOT ${STAMP}`);
+    const [held = 0] = this.#ids('SELECT count(*) FROM stamps');
+    const gone = held
+      ? this.#ids(
+          `SELECT id FROM stamps s WHERE NOT EXISTS (SELECT 1 FROM store.addresses WHERE id = s.id AND ${READABLE})`,
+        )
+      : [];
+    if (gone.length > 0) this.#write(gone, []);
+    if (stale.length === 0) return;
+
+    const { pageText } = await import('../links/text.ts');
+    const stampOf = this.#db.prepare('SELECT stamp FROM stamps WHERE id = ?');
+    let batch: Entry[] = [];
+    let characters = 0;
+    const steps = new Steps(stale.length, onProgress);
+    for (const id of stale) {
+      const row = store.get<Parameters<typeof titleOf>[0] & { type: string; stamp: string }>(
+        `SELECT title, url, fileName, type, ${STAMP} AS stamp FROM addresses WHERE id = ? AND ${READABLE}`,
+        id,
+      );
+      // Another search may have got there first.
+      if (row && stampOf.get(id)?.stamp !== row.stamp) {
+        const source = isPageType(row.type) ? readSource(store, id) : undefined;
+        const text = source ? pageText(source.bytes, source.charset).text : '';
+        batch.push({ id, stamp: row.stamp, title: titleOf(row), text });
+        characters += text.length;
+      }
+      if (characters >= BATCH_CHARACTERS || batch.length >= BATCH_PAGES) {
+        this.#write([], batch);
+        [batch, characters] = [[], 0];
+      }
+      await steps.take();
+    }
+    this.#write([], batch);
+  }
+
+  /** The ids of the best pages. Those with every word in their title come first. */
+  find(phrases: Phrase[], limit: number): number[] {
+    const best = (expression: string): number[] =>
+      this.#ids('SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 8, 1) LIMIT ?', expression, limit);
+    const expression = matchExpression(phrases);
+    const byTitle = best(`title: (${expression})`);
+    return byTitle.length < limit ? [...new Set([...byTitle, ...best(expression)])].slice(0, limit) : byTitle;
+  }
+
+  text(id: number): string {
+    return this.#db.prepare('SELECT text FROM texts WHERE id = ?').get(id)?.text ?? '';
+  }
+
+  #ids(sql: string, ...values: (string | number)[]): number[] {
+    const statement = this.#db.prepare(sql);
+    statement.setReturnArrays(true);
+    return (statement.all(...values) as [number][]).map(([id]) => id);
+  }
+
+  #write(gone: number[], entries: Entry[]): void {
+    const db = this.#db;
+    const removals = ['stamps', 'texts', 'words'].map((table) => db.prepare(`DELETE FROM ${table} WHERE rowid = ?`));
+    const putStamp = db.prepare('INSERT OR REPLACE INTO stamps VALUES (?, ?)');
+    const putText = db.prepare('INSERT OR REPLACE INTO texts VALUES (?, ?)');
+    const putWords = db.prepare('INSERT OR REPLACE INTO words (rowid, title, text) VALUES (?, ?, ?)');
+    db.exec('BEGIN IMMEDIATE');
+    for (const id of gone) for (const removal of removals) removal.run(id);
+    for (const { id, stamp, title, text } of entries) {
+      putStamp.run(id, stamp);
+      putText.run(id, text);
+      putWords.run(id, fold(title), fold(text));
+    }
+    db.exec('COMMIT');
+  }
+}
