@@ -1,6 +1,6 @@
 import { READABLE, titleOf } from '../search/readable.ts';
 import type { Store } from '../store/store.ts';
-import type { SavedRow } from './source.ts';
+import type { SavedRow } from '../verify/saved-file.ts';
 
 /** The entry page stays light however large the site is. The search finds the rest. */
 const MOST_LISTED = 3000;

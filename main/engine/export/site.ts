@@ -1,13 +1,13 @@
 import { isPageType } from '../../../app/rules/type-names.ts';
 import { pageText } from '../links/text.ts';
 import { titleOf } from '../search/readable.ts';
-import { readSaved, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
+import { readSaved, savedRows, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
 import { entryPage } from './entry-page.ts';
 import searchScript from './page/main.ts?classic-script';
 import { SEARCH_FOLDER } from './page/pieces.ts';
 import { withScratch } from './scratch.ts';
 import { SearchPieces } from './search-pieces.ts';
-import { type Source, savedRows } from './source.ts';
+import type { Source } from './source.ts';
 import type { ZipWriter } from './zip-writer.ts';
 
 /** Types whose bytes are compressed already. */

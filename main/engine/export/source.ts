@@ -1,8 +1,7 @@
 import { liveAddress } from '../../../app/hash-routes.ts';
 import type { Project } from '../../../app/project.ts';
-import { SAVED } from '../search/readable.ts';
-import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
+import { SAVED, type SavedRow } from '../verify/saved-file.ts';
 import type { Steps } from '../verify/steps.ts';
 
 /** The copy that is being exported. Each saved file is one of the `steps`. */
@@ -17,10 +16,6 @@ export interface Exported {
   files: number;
   bytes: number;
 }
-
-export type SavedRow = AddressRow & { path: string };
-
-export const savedRows = (store: Store): Iterable<SavedRow> => store.walk(`SELECT * FROM addresses WHERE ${SAVED}`);
 
 export interface Summary {
   title: string;

@@ -3,10 +3,10 @@ import { withoutRoute } from '../../../app/hash-routes.ts';
 import { version } from '../../../package.json';
 import { readHeaders, readOriginal } from '../store/originals.ts';
 import type { AddressRow } from '../store/rows.ts';
-import { readSaved, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
+import { readSaved, type SavedRow, savedRows, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
 import { Output } from './output.ts';
 import { type Scratch, withScratch } from './scratch.ts';
-import { type Exported, type SavedRow, type Source, savedRows } from './source.ts';
+import type { Exported, Source } from './source.ts';
 import {
   type Extent,
   type Fields,

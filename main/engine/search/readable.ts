@@ -1,9 +1,7 @@
 import { percentDecoded } from '../../../app/rules/spelling.ts';
 import { HTML, XHTML } from '../../../app/rules/type-names.ts';
 import type { AddressRow } from '../store/rows.ts';
-
-/** The condition on `addresses` for files that lie in the folder. */
-export const SAVED = "shelf = 'saved' AND path IS NOT NULL";
+import { SAVED } from '../verify/saved-file.ts';
 
 /** What a reader may look for: pages, and the downloads that they link to. */
 export const READABLE = `${SAVED} AND (type IN ('${HTML}', '${XHTML}') OR use = 'page')`;

@@ -1,7 +1,8 @@
+import { Refusal } from '../../../app/errors.ts';
 import { liveAddress } from '../../../app/hash-routes.ts';
 import type { SearchHit } from '../../../app/ledger.ts';
 import { readProject } from '../project.ts';
-import { explainFault, isCorrupt } from '../store/faults.ts';
+import { explainFault } from '../store/faults.ts';
 import { Store } from '../store/store.ts';
 import type { OnProgress } from '../verify/steps.ts';
 import { titleOf } from './readable.ts';
@@ -30,7 +31,8 @@ async function withIndex<Result>(
   };
   try {
     return await attempt().catch((error: unknown) => {
-      if (!isCorrupt(error)) throw error;
+      const fault = explainFault(error, dir);
+      if (!(fault instanceof Refusal && fault.code === 'project-damaged')) throw error;
       TextIndex.discard(dir);
       return attempt();
     });

@@ -1,5 +1,6 @@
-import { unescape as percentDecode } from 'node:querystring';
+import { percentDecoded } from '../../../app/rules/spelling.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
+import { isActionKey } from './query-keys.ts';
 
 /** Matches a name that is one of `verbs` and little else, once it is reduced to its letters. */
 const actionNamed = (verbs: string): RegExp =>
@@ -30,7 +31,6 @@ const PROGRAM = /\.(?:php\d?|aspx?|ashx|jspa?|jsf|do|action|cgi|pl|cfm)$/i;
 const DOCUMENT = /\.[sx]?html?$/i;
 /** What may follow the verb in a path: a token, or a word that qualifies it. */
 const TRAILER = /^(?:index(?:\.\w+)?|all|confirm|now|(?=.*\d)[\w=-]+)$/i;
-const ACTION_KEY = /^(?:a|r|m|do|go|op|act|action|cmd|command|mode?|task|func|function|method|event|route|view|page)$/i;
 
 const letters = (text: string): string => text.normalize('NFD').replace(/\P{L}/gu, '').toLowerCase();
 
@@ -38,7 +38,7 @@ function pathAsks(action: RegExp, path: string): boolean {
   const folders = path.split('/').filter(Boolean);
   let last = folders.pop() ?? '';
   if (TRAILER.test(last) && folders.length > 0 && !action.test(letters(last))) last = folders.pop() ?? '';
-  const name = percentDecode(last).replace(/;.*/, '');
+  const name = percentDecoded(last).replace(/;.*/, '');
   const stem = name.replace(PROGRAM, '').replace(DOCUMENT, '');
   // MediaWiki's Special:UserLogout lives among the articles.
   const [, special] = stem.split(':');
@@ -51,7 +51,7 @@ function pathAsks(action: RegExp, path: string): boolean {
 
 function fieldAsks(action: RegExp, key: string, value: string): boolean {
   if (action.test(letters(key))) return !/^(?:0|false|no)$/i.test(value);
-  const isAction = ACTION_KEY.test(key) || (key === 'title' && value.includes(':'));
+  const isAction = isActionKey(key) || (key === 'title' && value.includes(':'));
   return isAction && action.test(letters(value.split(/[./:]/).at(-1) ?? ''));
 }
 

@@ -1,10 +1,15 @@
-/** What the name and the value of a query field say about its purpose. */
+import { ROUTE_KEY } from '../../../app/hash-routes.ts';
 
 const SESSION_KEY =
   /sess|csrf|xsrf|nonce|token|^(?:sid|s_id|ssid|oscsid|zenid|cfid|visit(?:or)?[_-]?(?:id)?|_|ts|timestamp|rand|rnd|nocache|cb)$/i;
 const PAGING_KEY = /^(?:p|pg|page[ds]?|page[_-]?(?:no|num|number|token)|seite|pagina|start|offset|skip|cursor|after)$/i;
 const CONTENT_KEY =
   /^(?:id|uuid|slug|lang|language|locale|hl|q|query|search|name|title|file|path|item|product|article|post|topic|thread|cat|category|tag|year|month|day|date|version)$/i;
+const ACTION_KEY =
+  /^(?:a|r|m|do|go|op|act|action|cmd|command|mode?|task|func|function|method|event|route|view|page|option|module|controller)$/i;
+
+/** Named like something that chooses which part of a program answers. */
+export const isActionKey = (key: string): boolean => ACTION_KEY.test(key);
 
 export const isPagingKey = (key: string): boolean => PAGING_KEY.test(key);
 
@@ -12,7 +17,7 @@ export const isPagingKey = (key: string): boolean => PAGING_KEY.test(key);
 export const isSessionKey = (key: string): boolean => SESSION_KEY.test(key) && !isPagingKey(key);
 
 /** Named like something that chooses what a page shows. */
-export const isContentKey = (key: string): boolean => CONTENT_KEY.test(key) || isPagingKey(key);
+export const isContentKey = (key: string): boolean => CONTENT_KEY.test(key) || isPagingKey(key) || key === ROUTE_KEY;
 
 /** Whether a value looks drawn at random, or read from a clock, rather than chosen by a person. */
 export function isToken(value: string): boolean {

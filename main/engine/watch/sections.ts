@@ -1,4 +1,4 @@
-import { fieldsOf, isPagingKey, isSessionKey } from './query-keys.ts';
+import { fieldsOf, isActionKey, isPagingKey, isSessionKey } from './query-keys.ts';
 
 const MONTHS =
   'jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?';
@@ -56,7 +56,7 @@ export function placeOf(url: URL): Placing | undefined {
 /** Narrows a section's glob to the choices that all its pages share, such as `route=shop` or a deeper folder. */
 export function narrowed({ kind, glob, choices }: Placing, shared: string[], url: URL): string {
   if (kind === 'query-facets') {
-    const field = shared.find((choice) => url.search.includes(choice));
+    const field = shared.find((choice) => isActionKey(choice.split('=')[0] ?? '') && url.search.includes(choice));
     return field ? `${glob}${quoted(field)}*` : glob;
   }
   const depth = choices.findIndex((choice) => !shared.includes(choice));

@@ -1,5 +1,5 @@
 import type { Address, UrlKey } from '../../../app/rules/url-key.ts';
-import { type Field, fieldsOf, isContentKey, isSessionKey, isVolatile } from './query-keys.ts';
+import { type Field, fieldsOf, isContentKey, isSessionKey, isToken, isVolatile } from './query-keys.ts';
 import { agree, type Fingerprint, fingerprint, type Page } from './substance.ts';
 
 /** The less a key looks like a session's, the more duplicates it takes to suggest it. */
@@ -35,7 +35,7 @@ interface Suspect {
   files: number;
   bytes: number;
   repeatedPages: number;
-  /** Duplicates whose links do not carry the key. */
+  /** Duplicates that do not pass the field on, to a link or a script. */
   untouched: number;
   reported: number;
 }
@@ -110,7 +110,7 @@ export class SessionKeyWatch {
       suspect.bytes += page.body.length;
       if (!first.repeated) suspect.repeatedPages++;
       first.repeated = true;
-      if (!fields.some(({ key }) => page.body.includes(`${key}=`))) suspect.untouched++;
+      if (!fields.some(({ key, value }) => page.body.includes(isToken(value) ? value : `${key}=`))) suspect.untouched++;
       return;
     }
     // A short id such as 7 may also stand in the text by chance, which proves nothing either way.

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { unescape as percentDecode } from 'node:querystring';
+import { percentDecoded } from '../../../app/rules/spelling.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
 import { type Field, fieldsOf, isContentKey, isSessionKey, isToken, isVolatile } from './query-keys.ts';
 
@@ -32,13 +32,14 @@ const withoutTokens = (text: string): string => text.replace(LONE_WORD, (word) =
 function echoesOf(texts: string[], before: string, after: string): RegExp {
   const spellings = texts
     .filter((text) => text && text.length < 2000)
-    .flatMap((text) => [text, text.replaceAll('&', '&amp;'), encodeURIComponent(text), percentDecode(text)])
+    .flatMap((text) => [text, encodeURIComponent(text), percentDecoded(text)])
+    .flatMap((text) => [text, text.replaceAll('&', '&amp;')])
     .map(asBytes)
     .sort((a, b) => b.length - a.length);
   return new RegExp(`(?<!${before})(?:${[...new Set(spellings)].map(literally).join('|') || '(?!)'})(?!${after})`, 'g');
 }
 
-function addressEchoes(addresses: Address[]): RegExp {
+function addressEchoes(addresses: string[]): RegExp {
   const forms = addresses.flatMap((address) => {
     const { pathname, search } = new URL(address);
     return [address, pathname + search];
@@ -46,19 +47,23 @@ function addressEchoes(addresses: Address[]): RegExp {
   return echoesOf(forms, '[\\w/<.%-]', '[\\w/?&%>-]|\\.\\w');
 }
 
+/** Blanks the values of `keys`, and of session keys, in the addresses within `text`. */
+const withoutValues = (text: string, keys: string[]): string =>
+  text.replace(QUERY_FIELD, (field, lead: string, key: string) =>
+    isSessionKey(key) || keys.includes(key) ? `${lead}${key}=` : field,
+  );
+
 function tagEssence(tag: string, keys: string[]): string {
   if (!tag.includes('=')) return tag;
   // In a picture's address a key may choose the picture; only a session key is known not to.
-  const embeds = SOURCE.test(tag);
-  const plain = tag.replace(QUERY_FIELD, (field, lead: string, key: string) =>
-    isSessionKey(key) || (!embeds && keys.includes(key)) ? `${lead}${key}=` : field,
-  );
+  const plain = withoutValues(tag, SOURCE.test(tag) ? [] : keys);
   if (!HOLDS_SECRET.test(plain)) return withoutTokens(plain);
   const name = /\bname=["']?([\w.-]+)/i.exec(plain)?.[1] ?? '';
   const isSecret = (value: string): boolean => isSessionKey(name) || keys.includes(name) || value.length >= 8;
-  return plain.replace(FORM_SECRET, (whole, attribute: string, _quote, value: string) =>
+  const blanked = plain.replace(FORM_SECRET, (whole, attribute: string, _quote, value: string) =>
     attribute === 'nonce' || isSecret(value) ? attribute : whole,
   );
+  return withoutTokens(blanked);
 }
 
 /** A page's markup without what changes from one request to the next, and without the values of `keys` in its links. */
@@ -86,7 +91,9 @@ export interface Fingerprint {
 export function fingerprint({ address, body }: Page, fields: Field[], addresses: Address[] = [address]): Fingerprint {
   const lenient = fields.every(isVolatile);
   const keys = fields.map(({ key }) => key).filter((key) => !isContentKey(key));
-  const text = essence(textOf(body).replace(addressEchoes(addresses), BLANK), keys, lenient);
+  // A link to the page itself reads the same whether it has the page's own id or a fresh one.
+  const selfLinks = addressEchoes(addresses.map((own) => withoutValues(own, keys)));
+  const text = essence(textOf(body).replace(addressEchoes(addresses), BLANK), keys, lenient).replace(selfLinks, BLANK);
   const plain = hashOf(text);
   const values = lenient ? fields.map(({ value }) => value) : [];
   // A value inside an address that is still there names another file.

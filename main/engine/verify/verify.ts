@@ -1,0 +1,70 @@
+import { Refusal } from '../../../app/errors.ts';
+import type { GapGroup, Verification } from '../../../app/ledger.ts';
+import type { Reason } from '../../../app/reasons.ts';
+import { isScannable } from '../links/scan.ts';
+import { readProject } from '../project.ts';
+import { explainFault } from '../store/faults.ts';
+import { isLocked } from '../store/lock.ts';
+import { Store } from '../store/store.ts';
+import { EXAMPLES_PER_GROUP, ledgerGaps } from './ledger-gaps.ts';
+import { LinkCheck } from './link-check.ts';
+import { HarmedFile, readSaved, type SavedFile, savedRows, streamSaved, WHOLE_READ_BYTES } from './saved-file.ts';
+import { type OnProgress, Steps } from './steps.ts';
+
+export interface FolderVerification extends Verification {
+  /** The ids of the files that the repair job should rebuild or fetch again. */
+  damaged: number[];
+}
+
+function addGap(gaps: GapGroup[], reason: Reason, example: GapGroup['examples'][number]): void {
+  const group = gaps.find((other) => other.reason === reason) ?? { reason, count: 0, examples: [] };
+  if (group.count++ === 0) gaps.push(group);
+  if (group.examples.length < EXAMPLES_PER_GROUP) group.examples.push(example);
+}
+
+/** Reads a file through. Returns what is wrong with it, or else its bytes if they are `wanted` or few. */
+async function inspect(dir: string, file: SavedFile, wanted: boolean): Promise<HarmedFile | Buffer | undefined> {
+  try {
+    if (wanted || file.bytes <= WHOLE_READ_BYTES) return readSaved(dir, file);
+    for await (const _chunk of streamSaved(dir, file));
+    return undefined;
+  } catch (error) {
+    if (error instanceof HarmedFile) return error;
+    throw error;
+  }
+}
+
+/** Reads every file of the copy, follows the links in them, and adds what the ledger knows to be lacking. */
+export async function verifyCopy(dir: string, onProgress?: OnProgress): Promise<FolderVerification> {
+  const { settings } = readProject(dir);
+  if (isLocked(dir)) throw new Refusal('project-busy', `${dir} is being copied. Stop it, or wait for it to finish.`);
+  const store = Store.read(dir);
+  try {
+    const result: FolderVerification = { ...ledgerGaps(store), damaged: [] };
+    const steps = new Steps(result.files, onProgress);
+    const links = new LinkCheck(store, settings);
+
+    const entry = store.meta('entry');
+    const entryPage = entry && (await inspect(dir, { ...entry, path: 'index.html' }, false));
+    if (entryPage instanceof HarmedFile) addGap(result.gaps, entryPage.reason, { url: 'index.html', referrer: null });
+
+    for (const row of savedRows(store)) {
+      const isDocument = isScannable(row.type ?? '') && !!store.value('SELECT 1 FROM documents WHERE id = ?', row.id);
+      const found = await inspect(dir, row, isDocument);
+      if (found instanceof HarmedFile) {
+        addGap(result.gaps, found.reason, { url: row.url, referrer: store.address(row.referrer ?? 0)?.url ?? null });
+        result.damaged.push(row.id);
+      } else if (found && isDocument) {
+        const faults = await links.faultsIn(row, found);
+        for (const url of faults) addGap(result.gaps, 'link-broken', { url, referrer: row.url });
+        if (faults.length > 0) result.damaged.push(row.id);
+      }
+      await steps.take();
+    }
+    return result;
+  } catch (error) {
+    throw explainFault(error, dir);
+  } finally {
+    store.close();
+  }
+}
