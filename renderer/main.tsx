@@ -1,11 +1,16 @@
 import '@fontsource-variable/inter/wght.css';
 import '@mantine/core/styles.css';
-import { MantineProvider, Title } from '@mantine/core';
+import '@mantine/notifications/styles.css';
+import './styles.css';
+import { QueryClientProvider } from '@tanstack/react-query';
 import { createRoot } from 'react-dom/client';
-import { cssVariables, theme } from './theme.ts';
+import { App } from './shell/App.tsx';
+import { followService } from './state/copies.ts';
+import { queries } from './state/queries.ts';
 
+followService();
 createRoot(document.getElementById('root') as HTMLElement).render(
-  <MantineProvider theme={theme} cssVariablesResolver={cssVariables} defaultColorScheme="auto">
-    <Title>Sitefold</Title>
-  </MantineProvider>,
+  <QueryClientProvider client={queries}>
+    <App />
+  </QueryClientProvider>,
 );

@@ -1,0 +1,73 @@
+import { Progress, Stack, Text } from '@mantine/core';
+import { useQuery } from '@tanstack/react-query';
+import type { GapGroup } from '../../app/ledger.ts';
+import { REASONS } from '../../app/reasons.ts';
+import { api } from '../connection/index.ts';
+import { ActionButton } from '../shared/ActionButton.tsx';
+import { closeDialog, DialogButtons } from '../shared/dialogs.tsx';
+import { count, counted, shortUrl } from '../shared/format.ts';
+import { ErrorNotice, Notice } from '../shared/Notice.tsx';
+import { useTaskPercent } from '../state/tasks.ts';
+
+function Causes({ title, groups }: { title: string; groups: GapGroup[] }) {
+  if (groups.length === 0) return null;
+  return (
+    <section aria-label={title}>
+      <Text size="sm" fw={600} mb={4}>
+        {title}
+      </Text>
+      {groups.map((group) => (
+        <details key={group.reason} className="cause">
+          <summary>
+            {REASONS[group.reason].says}
+            <span className="tally">{count(group.count)}</span>
+          </summary>
+          <Text size="sm">{REASONS[group.reason].next}</Text>
+          {group.examples.map(({ url, referrer }) => (
+            <Text key={`${url} ${referrer}`} size="xs" c="dimmed" mt={4} className="wraps">
+              {shortUrl(url)}
+              {referrer && `, linked from ${shortUrl(referrer)}`}
+            </Text>
+          ))}
+        </details>
+      ))}
+    </section>
+  );
+}
+
+/** Reads the whole folder, and lists what is missing by cause. */
+export function VerifyDialog({ id }: { id: string }) {
+  const { data, error } = useQuery({ queryKey: ['verify', id], queryFn: () => api.verify(id), gcTime: 0 });
+  const percent = useTaskPercent(id, 'verify');
+  const gaps = data?.gaps.reduce((sum, group) => sum + group.count, 0) ?? 0;
+  return (
+    <>
+      <ErrorNotice error={error} />
+      {!data && !error && (
+        <Stack gap="xs">
+          <Text size="sm">Checking every file and link…</Text>
+          <Progress value={percent} aria-label="Check progress" />
+        </Stack>
+      )}
+      {data && (
+        <Stack>
+          {gaps > 0 ? (
+            <Notice tone="warn" title={`${counted(gaps, 'gap')} among ${counted(data.files, 'file')}`}>
+              Fix rebuilds what it can from the originals, and downloads the rest again.
+            </Notice>
+          ) : (
+            <Notice tone="good" title="Every file is present and whole">
+              {counted(data.files, 'file')} checked, with the links between them.
+            </Notice>
+          )}
+          <Causes title="Gaps in the copy" groups={data.gaps} />
+          <Causes title="Broken on the original site" groups={data.brokenOnSite} />
+          <Causes title="Left out by your rules" groups={data.leftOut} />
+        </Stack>
+      )}
+      <DialogButtons leave="Done">
+        {gaps > 0 && <ActionButton action={() => api.repair(id).then(closeDialog)}>Fix</ActionButton>}
+      </DialogButtons>
+    </>
+  );
+}

@@ -1,0 +1,42 @@
+import {
+  type Icon,
+  IconAlertCircle,
+  IconAlertTriangle,
+  IconArrowDown,
+  IconCircleCheck,
+  IconPlayerPause,
+} from '@tabler/icons-react';
+import type { Copy } from '../../app/api.ts';
+import type { Counts } from '../../app/progress.ts';
+import { counted } from '../shared/format.ts';
+import type { Tone } from '../shared/Notice.tsx';
+
+export interface Health {
+  label: string;
+  tone: Tone;
+  icon: Icon;
+}
+
+export const canResume = ({ status, outcome }: Copy): boolean =>
+  status === 'interrupted' || (status === 'idle' && outcome?.ending === 'stopped');
+
+export const canRead = (copy: Copy): boolean => copy.status !== 'unavailable' && copy.counts.saved > 0;
+
+/** Holds files, and nothing is changing them. */
+export const isAtRest = (copy: Copy): boolean => canRead(copy) && copy.status !== 'running';
+
+export const percentDone = ({ saved, waiting }: Counts): number =>
+  Math.floor((100 * saved) / Math.max(saved + waiting, 1));
+
+export function healthOf(copy: Copy): Health {
+  const { status, progress, outcome } = copy;
+  if (status === 'unavailable') return { label: 'Unavailable', tone: 'bad', icon: IconAlertCircle };
+  if (progress?.phase === 'paused') return { label: 'Paused', tone: 'warn', icon: IconPlayerPause };
+  if (status === 'running') {
+    return { label: progress?.updating ? 'Updating' : 'Copying', tone: 'good', icon: IconArrowDown };
+  }
+  if (canResume(copy) || !outcome) return { label: 'Unfinished', tone: 'warn', icon: IconPlayerPause };
+  if (outcome.ending === 'nothing') return { label: 'Nothing saved', tone: 'bad', icon: IconAlertCircle };
+  if (outcome.ending === 'gaps') return { label: counted(outcome.gaps, 'gap'), tone: 'warn', icon: IconAlertTriangle };
+  return { label: 'Ready', tone: 'good', icon: IconCircleCheck };
+}

@@ -1,0 +1,78 @@
+import { Button, Group, Text, TextInput, Title } from '@mantine/core';
+import { useDocumentTitle } from '@mantine/hooks';
+import { IconAlertCircle, IconFolderOpen, IconPlus, IconSearch } from '@tabler/icons-react';
+import { useState } from 'react';
+import { formatBytes } from '../../app/wording.ts';
+import { ActionButton } from '../shared/ActionButton.tsx';
+import { counted } from '../shared/format.ts';
+import { Loading, Placeholder } from '../shared/Placeholder.tsx';
+import { loadCopies, useLibrary } from '../state/copies.ts';
+import { showWizard } from '../state/routes.ts';
+import { CopyCard } from './CopyCard.tsx';
+import { openFolder } from './OpenFolder.tsx';
+import { Welcome } from './Welcome.tsx';
+
+/** Up to here the eye is quicker than a search box. */
+const FEW_COPIES = 6;
+
+export function Library() {
+  const { copies, error } = useLibrary((library) => library);
+  const [search, setSearch] = useState('');
+  useDocumentTitle('Sitefold');
+
+  if (!copies && error) {
+    return (
+      <Placeholder
+        icon={IconAlertCircle}
+        title="Your library could not be loaded"
+        action={<ActionButton action={loadCopies}>Try again</ActionButton>}
+      >
+        {error.message}
+      </Placeholder>
+    );
+  }
+  if (!copies) return <Loading />;
+  if (copies.length === 0) return <Welcome />;
+
+  const words = search.trim().toLowerCase();
+  const shown = copies.filter((copy) => `${copy.name} ${copy.url}`.toLowerCase().includes(words));
+  const bytes = copies.reduce((sum, copy) => sum + copy.counts.bytes, 0);
+  return (
+    <div className="screen">
+      <Group gap="xs" my="xs">
+        <div className="fill">
+          <Title order={1}>Library</Title>
+          <Text size="sm" c="dimmed">
+            {counted(copies.length, 'copy', 'copies')}, {formatBytes(bytes)}
+          </Text>
+        </div>
+        {(copies.length > FEW_COPIES || search) && (
+          <TextInput
+            type="search"
+            aria-label="Find a copy"
+            placeholder="Find a copy"
+            leftSection={<IconSearch size={16} />}
+            value={search}
+            onChange={(event) => setSearch(event.currentTarget.value)}
+          />
+        )}
+        <ActionButton variant="default" leftSection={<IconFolderOpen size={16} />} action={openFolder}>
+          Open a folder
+        </ActionButton>
+        <Button leftSection={<IconPlus size={16} />} onClick={showWizard}>
+          New copy
+        </Button>
+      </Group>
+      <div className="shelf">
+        {shown.map((copy) => (
+          <CopyCard key={copy.id} copy={copy} />
+        ))}
+      </div>
+      {shown.length === 0 && (
+        <Placeholder icon={IconSearch} title="No copy matches">
+          The search looks at names and addresses.
+        </Placeholder>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,16 @@
+const numbers = new Intl.NumberFormat('en');
+const dates = new Intl.DateTimeFormat('en', { dateStyle: 'medium' });
+
+export const count = (amount: number): string => numbers.format(amount);
+export const counted = (amount: number, one: string, many = `${one}s`): string =>
+  `${count(amount)} ${amount === 1 ? one : many}`;
+export const day = (isoTime: string): string => dates.format(new Date(isoTime));
+
+/** An address as people say it: no scheme, and no slash after a bare host. */
+export const shortUrl = (url: string): string => url.replace(/^https?:\/\//, '').replace(/^([^/]+)\/$/, '$1');
+
+export const linesOf = (text: string): string[] =>
+  text
+    .split(/[\r\n]+/)
+    .map((line) => line.trim())
+    .filter(Boolean);

@@ -1,0 +1,68 @@
+import { MantineProvider } from '@mantine/core';
+import { ModalsProvider } from '@mantine/modals';
+import { Notifications } from '@mantine/notifications';
+import { lazy, Suspense, useEffect } from 'react';
+import { Redirect, Route, Router, Switch } from 'wouter';
+import { useHashLocation } from 'wouter/use-hash-location';
+import { onServiceEvent } from '../connection/index.ts';
+import { Library } from '../library/Library.tsx';
+import { openFolder } from '../library/OpenFolder.tsx';
+import { attempt } from '../shared/attempt.ts';
+import { closeDialog } from '../shared/dialogs.tsx';
+import { Loading } from '../shared/Placeholder.tsx';
+import { useEnvironment } from '../state/queries.ts';
+import { showLibrary, showWizard } from '../state/routes.ts';
+import { cssVariables, theme } from '../theme.ts';
+import { CrashGuard } from './CrashGuard.tsx';
+import { openPreferences, TopBar } from './TopBar.tsx';
+
+const Wizard = lazy(async () => ({ default: (await import('../wizard/Wizard.tsx')).Wizard }));
+const CopyScreen = lazy(async () => ({ default: (await import('../copy/CopyScreen.tsx')).CopyScreen }));
+
+const MENU_COMMANDS = {
+  'new-copy': showWizard,
+  'open-folder': openFolder,
+  library: showLibrary,
+  preferences: openPreferences,
+};
+
+export function App() {
+  const chosenTheme = useEnvironment()?.preferences.theme;
+  const [location] = useHashLocation();
+  useEffect(
+    () =>
+      onServiceEvent((event) => {
+        if (event.kind !== 'menu') return;
+        closeDialog();
+        void attempt(MENU_COMMANDS[event.command]);
+      }),
+    [],
+  );
+  return (
+    <MantineProvider
+      theme={theme}
+      cssVariablesResolver={cssVariables}
+      defaultColorScheme="auto"
+      forceColorScheme={chosenTheme === 'system' ? undefined : chosenTheme}
+    >
+      <ModalsProvider>
+        <Router hook={useHashLocation}>
+          <TopBar />
+          <main>
+            <CrashGuard place={location}>
+              <Suspense fallback={<Loading />}>
+                <Switch>
+                  <Route path="/" component={Library} />
+                  <Route path="/new" component={Wizard} />
+                  <Route path="/copy/:id/:view/:tab?">{(route) => <CopyScreen key={route.id} {...route} />}</Route>
+                  <Redirect to="/" replace />
+                </Switch>
+              </Suspense>
+            </CrashGuard>
+          </main>
+        </Router>
+        <Notifications position="bottom-left" limit={3} />
+      </ModalsProvider>
+    </MantineProvider>
+  );
+}

@@ -1,0 +1,74 @@
+import { Button, Input, SegmentedControl, Stack, Switch, Text } from '@mantine/core';
+import { useMutation } from '@tanstack/react-query';
+import { useState } from 'react';
+import type { Preferences as Values } from '../../app/api.ts';
+import { api } from '../connection/index.ts';
+import { closeDialog, DialogButtons } from '../shared/dialogs.tsx';
+import { ErrorNotice } from '../shared/Notice.tsx';
+import { PathField } from '../shared/PathField.tsx';
+import { Loading } from '../shared/Placeholder.tsx';
+import { environmentQuery, queries, useEnvironment } from '../state/queries.ts';
+
+const THEMES: { value: Values['theme']; label: string }[] = [
+  { value: 'system', label: 'Like the system' },
+  { value: 'light', label: 'Light' },
+  { value: 'dark', label: 'Dark' },
+];
+
+export function Preferences() {
+  const environment = useEnvironment();
+  const [change, setChange] = useState<Partial<Values>>({});
+  const save = useMutation({
+    async mutationFn() {
+      await api.setPreferences(change);
+      await queries.invalidateQueries(environmentQuery);
+    },
+    onSuccess: closeDialog,
+  });
+  if (!environment) return <Loading />;
+  const values = { ...environment.preferences, ...change };
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        save.mutate();
+      }}
+    >
+      <Stack gap="lg">
+        <Input.Wrapper label="Appearance" labelElement="div">
+          <SegmentedControl
+            fullWidth
+            mt={4}
+            aria-label="Appearance"
+            data={THEMES}
+            value={values.theme}
+            onChange={(theme) => setChange({ ...change, theme })}
+          />
+        </Input.Wrapper>
+        <PathField
+          kind="folder"
+          label="Library folder"
+          description="New copies go here. Those you have stay where they are."
+          value={values.libraryFolder}
+          onChange={(libraryFolder) => setChange({ ...change, libraryFolder })}
+        />
+        {environment.host === 'desktop' && (
+          <Switch
+            label="Notify me when a copy ends"
+            checked={values.notify}
+            onChange={(event) => setChange({ ...change, notify: event.currentTarget.checked })}
+          />
+        )}
+        <ErrorNotice error={save.error} />
+        <Text size="xs" c="dimmed">
+          Sitefold {environment.version}
+        </Text>
+      </Stack>
+      <DialogButtons>
+        <Button type="submit" loading={save.isPending}>
+          Save
+        </Button>
+      </DialogButtons>
+    </form>
+  );
+}

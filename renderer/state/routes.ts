@@ -1,0 +1,13 @@
+import { navigate } from 'wouter/use-hash-location';
+
+export type CopyView = 'overview' | 'rules' | 'settings' | 'read';
+
+export const copyRoute = (id: string, view: CopyView = 'overview'): string => `/copy/${id}/${view}`;
+
+export const showLibrary = (): void => navigate('/');
+export const showWizard = (): void => navigate('/new');
+export const showCopy = (id: string, view?: CopyView): void => navigate(copyRoute(id, view));
+
+/** The path rides in the history entry, which a reload keeps and which needs no escaping. */
+export const showReader = (id: string, path?: string): void => navigate(copyRoute(id, 'read'), { state: { path } });
+export const readerPath = (): string | undefined => history.state?.path;
