@@ -26,7 +26,7 @@ export async function openRemove(copy: Copy): Promise<void> {
   openDialog('Remove this copy?', <RemoveDialog copy={copy} />);
 }
 
-async function openVerify(copy: Copy): Promise<void> {
+export async function openVerify(copy: Copy): Promise<void> {
   const { VerifyDialog } = await import('./VerifyDialog.tsx');
   openDialog('Check the files', <VerifyDialog id={copy.id} />, 640);
 }

@@ -1,12 +1,11 @@
 import { Radio, Stack, Text } from '@mantine/core';
 import { useState } from 'react';
 import type { Copy } from '../../app/api.ts';
-import { formatBytes } from '../../app/wording.ts';
+import { counted, formatBytes } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { Choice } from '../shared/Choice.tsx';
 import { closeDialog, DialogButtons } from '../shared/dialogs.tsx';
-import { counted } from '../shared/format.ts';
 import { useEnvironment } from '../state/queries.ts';
 import { showLibrary } from '../state/routes.ts';
 

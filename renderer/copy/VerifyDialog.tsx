@@ -5,7 +5,8 @@ import { REASONS } from '../../app/reasons.ts';
 import { api } from '../connection/index.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { closeDialog, DialogButtons } from '../shared/dialogs.tsx';
-import { count, counted, shortUrl } from '../shared/format.ts';
+import { counted, formatCount } from '../../app/wording.ts';
+import { shortUrl } from '../shared/format.ts';
 import { ErrorNotice, Notice } from '../shared/Notice.tsx';
 import { useTaskPercent } from '../state/tasks.ts';
 
@@ -20,7 +21,7 @@ function Causes({ title, groups }: { title: string; groups: GapGroup[] }) {
         <details key={group.reason} className="cause">
           <summary>
             {REASONS[group.reason].says}
-            <span className="tally">{count(group.count)}</span>
+            <span className="tally">{formatCount(group.count)}</span>
           </summary>
           <Text size="sm">{REASONS[group.reason].next}</Text>
           {group.examples.map(({ url, referrer }) => (

@@ -7,8 +7,7 @@ import {
   IconPlayerPause,
 } from '@tabler/icons-react';
 import type { Copy } from '../../app/api.ts';
-import type { Counts } from '../../app/progress.ts';
-import { counted } from '../shared/format.ts';
+import { counted } from '../../app/wording.ts';
 import type { Tone } from '../shared/Notice.tsx';
 
 export interface Health {
@@ -24,9 +23,6 @@ export const canRead = (copy: Copy): boolean => copy.status !== 'unavailable' &&
 
 /** Holds files, and nothing is changing them. */
 export const isAtRest = (copy: Copy): boolean => canRead(copy) && copy.status !== 'running';
-
-export const percentDone = ({ saved, waiting }: Counts): number =>
-  Math.floor((100 * saved) / Math.max(saved + waiting, 1));
 
 export function healthOf(copy: Copy): Health {
   const { status, progress, outcome } = copy;

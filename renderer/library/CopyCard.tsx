@@ -3,12 +3,12 @@ import { IconBook, IconPlayerPause, IconPlayerPlay, IconRefresh } from '@tabler/
 import { memo } from 'react';
 import { Link } from 'wouter';
 import type { Copy } from '../../app/api.ts';
-import { formatBytes, progressSentence } from '../../app/wording.ts';
+import { counted, formatBytes, progressFraction, progressSentence } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
 import { CopyMenu } from '../copy/CopyMenu.tsx';
-import { canRead, canResume, healthOf, isAtRest, percentDone } from '../copy/health.ts';
+import { canRead, canResume, healthOf, isAtRest } from '../copy/health.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
-import { counted, day, shortUrl } from '../shared/format.ts';
+import { day, shortUrl } from '../shared/format.ts';
 import { SiteIcon } from '../shared/SiteIcon.tsx';
 import { copyRoute, showReader } from '../state/routes.ts';
 
@@ -48,7 +48,7 @@ export const CopyCard = memo(({ copy }: { copy: Copy }) => {
         <Text size="sm" c="dimmed" lineClamp={2} className="wraps figures">
           {summaryOf(copy)}
         </Text>
-        {copy.progress && <Progress size="sm" value={percentDone(copy.counts)} aria-label="Progress" />}
+        {copy.progress && <Progress size="sm" value={100 * progressFraction(copy.progress)} aria-label="Progress" />}
       </Stack>
       <Group gap={6} wrap="nowrap">
         <span className="tag" data-tone={health.tone}>

@@ -2,14 +2,13 @@ import { Button, Group, Text, TextInput, Title } from '@mantine/core';
 import { useDocumentTitle } from '@mantine/hooks';
 import { IconAlertCircle, IconFolderOpen, IconPlus, IconSearch } from '@tabler/icons-react';
 import { useState } from 'react';
-import { formatBytes } from '../../app/wording.ts';
+import { counted, formatBytes } from '../../app/wording.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
-import { counted } from '../shared/format.ts';
 import { Loading, Placeholder } from '../shared/Placeholder.tsx';
 import { loadCopies, useLibrary } from '../state/copies.ts';
 import { showWizard } from '../state/routes.ts';
 import { CopyCard } from './CopyCard.tsx';
-import { openFolder } from './OpenFolder.tsx';
+import { openFolder } from './open-folder.ts';
 import { Welcome } from './Welcome.tsx';
 
 /** Up to here the eye is quicker than a search box. */

@@ -5,7 +5,7 @@ import { api } from '../connection/index.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { adopt } from '../state/copies.ts';
 import { showCopy, showWizard } from '../state/routes.ts';
-import { openFolder } from './OpenFolder.tsx';
+import { openFolder } from './open-folder.ts';
 
 const PROMISES = [
   { icon: IconFolder, title: 'An ordinary folder', text: 'Pages, pictures and styles that open in any browser.' },

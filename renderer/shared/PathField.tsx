@@ -3,8 +3,13 @@ import { api } from '../connection/index.ts';
 import { useEnvironment } from '../state/queries.ts';
 import { ActionButton } from './ActionButton.tsx';
 
+export type PathKind = 'folder' | 'new-file';
+
+export const choosePath = (kind: PathKind, start: string): Promise<string | null> =>
+  kind === 'folder' ? api.chooseFolder(start || undefined) : api.chooseSavePath(start);
+
 interface Props extends Omit<TextInputProps, 'value' | 'onChange'> {
-  kind: 'folder' | 'new-file';
+  kind: PathKind;
   value: string;
   onChange(path: string): void;
 }
@@ -13,7 +18,7 @@ interface Props extends Omit<TextInputProps, 'value' | 'onChange'> {
 export function PathField({ kind, value, onChange, ...props }: Props) {
   const hasDialogs = useEnvironment()?.hasDialogs;
   async function browse() {
-    const path = await (kind === 'folder' ? api.chooseFolder(value || undefined) : api.chooseSavePath(value));
+    const path = await choosePath(kind, value);
     if (path) onChange(path);
   }
   return (

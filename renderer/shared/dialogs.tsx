@@ -1,6 +1,8 @@
-import { Button, Group, Text } from '@mantine/core';
+import { Button, Group, Stack, Text } from '@mantine/core';
 import { modals } from '@mantine/modals';
 import type { ReactNode } from 'react';
+import { useMutation } from '@tanstack/react-query';
+import { ErrorNotice } from './Notice.tsx';
 import { ActionButton } from './ActionButton.tsx';
 
 export const closeDialog = (): void => modals.closeAll();
@@ -25,6 +27,36 @@ export const DialogButtons = ({ leave = 'Cancel', children }: { leave?: string; 
     {children}
   </Group>
 );
+
+interface FormProps {
+  verb: string;
+  ready?: boolean;
+  submit(): Promise<unknown>;
+  children: ReactNode;
+}
+
+/** A dialog that closes when `submit` succeeds, and otherwise stays and says why. */
+export function DialogForm({ verb, ready = true, submit, children }: FormProps) {
+  const task = useMutation({ mutationFn: submit, onSuccess: closeDialog });
+  return (
+    <form
+      onSubmit={(event) => {
+        event.preventDefault();
+        task.mutate();
+      }}
+    >
+      <Stack>
+        {children}
+        <ErrorNotice error={task.error} />
+      </Stack>
+      <DialogButtons>
+        <Button type="submit" disabled={!ready} loading={task.isPending}>
+          {verb}
+        </Button>
+      </DialogButtons>
+    </form>
+  );
+}
 
 interface Question {
   title: string;

@@ -1,9 +1,5 @@
-const numbers = new Intl.NumberFormat('en');
 const dates = new Intl.DateTimeFormat('en', { dateStyle: 'medium' });
 
-export const count = (amount: number): string => numbers.format(amount);
-export const counted = (amount: number, one: string, many = `${one}s`): string =>
-  `${count(amount)} ${amount === 1 ? one : many}`;
 export const day = (isoTime: string): string => dates.format(new Date(isoTime));
 
 /** An address as people say it: no scheme, and no slash after a bare host. */

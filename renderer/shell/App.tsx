@@ -6,7 +6,7 @@ import { Redirect, Route, Router, Switch } from 'wouter';
 import { useHashLocation } from 'wouter/use-hash-location';
 import { onServiceEvent } from '../connection/index.ts';
 import { Library } from '../library/Library.tsx';
-import { openFolder } from '../library/OpenFolder.tsx';
+import { openFolder } from '../library/open-folder.ts';
 import { attempt } from '../shared/attempt.ts';
 import { closeDialog } from '../shared/dialogs.tsx';
 import { Loading } from '../shared/Placeholder.tsx';

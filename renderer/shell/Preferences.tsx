@@ -1,10 +1,8 @@
-import { Button, Input, SegmentedControl, Stack, Switch, Text } from '@mantine/core';
-import { useMutation } from '@tanstack/react-query';
+import { Input, SegmentedControl, Switch, Text } from '@mantine/core';
 import { useState } from 'react';
 import type { Preferences as Values } from '../../app/api.ts';
 import { api } from '../connection/index.ts';
-import { closeDialog, DialogButtons } from '../shared/dialogs.tsx';
-import { ErrorNotice } from '../shared/Notice.tsx';
+import { DialogForm } from '../shared/dialogs.tsx';
 import { PathField } from '../shared/PathField.tsx';
 import { Loading } from '../shared/Placeholder.tsx';
 import { environmentQuery, queries, useEnvironment } from '../state/queries.ts';
@@ -18,23 +16,14 @@ const THEMES: { value: Values['theme']; label: string }[] = [
 export function Preferences() {
   const environment = useEnvironment();
   const [change, setChange] = useState<Partial<Values>>({});
-  const save = useMutation({
-    async mutationFn() {
-      await api.setPreferences(change);
-      await queries.invalidateQueries(environmentQuery);
-    },
-    onSuccess: closeDialog,
-  });
+  async function save() {
+await api.setPreferences(change);
+await queries.invalidateQueries(environmentQuery);
+}
   if (!environment) return <Loading />;
   const values = { ...environment.preferences, ...change };
   return (
-    <form
-      onSubmit={(event) => {
-        event.preventDefault();
-        save.mutate();
-      }}
-    >
-      <Stack gap="lg">
+    <DialogForm verb="Save" submit={save}>
         <Input.Wrapper label="Appearance" labelElement="div">
           <SegmentedControl
             fullWidth
@@ -59,16 +48,10 @@ export function Preferences() {
             onChange={(event) => setChange({ ...change, notify: event.currentTarget.checked })}
           />
         )}
-        <ErrorNotice error={save.error} />
+        
         <Text size="xs" c="dimmed">
           Sitefold {environment.version}
         </Text>
-      </Stack>
-      <DialogButtons>
-        <Button type="submit" loading={save.isPending}>
-          Save
-        </Button>
-      </DialogButtons>
-    </form>
+      </DialogForm>
   );
 }

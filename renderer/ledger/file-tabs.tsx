@@ -1,0 +1,142 @@
+import { IconArrowsDiff, IconCircleCheck, IconFiles, IconFilter, IconHourglassEmpty } from '@tabler/icons-react';
+import type { Action, ChangeKind } from '../../app/progress.ts';
+import { REASONS, type Reason } from '../../app/reasons.ts';
+import { formatBytes } from '../../app/wording.ts';
+import { api } from '../connection/index.ts';
+import { openDialog } from '../shared/dialogs.tsx';
+import { shortUrl } from '../shared/format.ts';
+import { showReader } from '../state/routes.ts';
+import { linkedFrom, TwoLines, Where, Why } from './cells.tsx';
+import { PageDiff } from './PageDiff.tsx';
+import type { RowAction, TabView } from './tab.ts';
+
+type RowKind = Extract<Action, { ids: number[] }>['kind'];
+
+const decide = (label: string, id: string, kind: RowKind, row: { id: number }): RowAction => [
+  label,
+  () => api.act(id, { kind, ids: [row.id] }),
+];
+
+const Titled = ({ title, url, referrer }: { title: string | null; url: string; referrer: string | null }) =>
+  title ? (
+    <TwoLines note={shortUrl(url)} whole={[title, url, linkedFrom(referrer)].filter(Boolean).join('\n')}>
+      {title}
+    </TwoLines>
+  ) : (
+    <Where url={url} referrer={referrer} />
+  );
+
+export const saved: TabView<'saved'> = {
+  columns: [
+    { title: 'Page or file', by: 'url', cell: Titled },
+    {
+      title: 'Type',
+      by: 'type',
+      width: '26%',
+      cell: (row) => (
+        <TwoLines note={row.gone ? 'No longer on the site' : row.title && linkedFrom(row.referrer)} whole={row.type}>
+          {row.type === 'text/html' ? 'Page' : row.type}
+        </TwoLines>
+      ),
+    },
+    { title: 'Size', by: 'bytes', width: 110, numeric: true, cell: (row) => formatBytes(row.bytes) },
+  ],
+  actionsWidth: 84,
+  actions: (row, id) => [['Read', () => showReader(id, row.path)]],
+  empty: { icon: IconFiles, title: 'Nothing saved yet', text: 'Pages and files are listed here as they arrive.' },
+};
+
+export const waiting: TabView<'waiting'> = {
+  columns: [
+    { title: 'Address', by: 'url', cell: Where },
+    { title: 'Links from the start', by: 'depth', width: 180, numeric: true, cell: (row) => row.depth },
+  ],
+  actionsWidth: 84,
+  actions: (row, id) => [decide('Skip', id, 'skip', row)],
+  empty: {
+    icon: IconHourglassEmpty,
+    title: 'Nothing is waiting',
+    text: 'Addresses that have been found, but not yet copied, queue here.',
+  },
+};
+
+export const skipped: TabView<'skipped'> = {
+  columns: [
+    { title: 'Address', by: 'url', cell: Where },
+    { title: 'Why', by: 'reason', width: '40%', cell: (row) => <Why reason={row.reason} note={row.rule ?? row.detail} /> },
+  ],
+  actionsWidth: 96,
+  actions: (row, id) => [decide('Include', id, 'include', row)],
+  empty: {
+    icon: IconFilter,
+    title: 'Nothing was skipped',
+    text: 'Links that lead outside the part you chose, or that a rule leaves out, are listed here with the reason.',
+  },
+};
+
+export const problems: TabView<'problems'> = {
+  columns: [
+    { title: 'Address', by: 'url', cell: Where },
+    {
+      title: 'What happened',
+      by: 'reason',
+      width: '32%',
+      cell: (row) => <Why reason={row.reason} note={row.detail ?? (row.status ? `HTTP ${row.status}` : null)} />,
+    },
+    {
+      title: 'Kind',
+      by: 'brokenOnSite',
+      width: 170,
+      cell: (row) => (
+        <span className="tag" data-tone={row.brokenOnSite ? 'plain' : 'warn'}>
+          {row.brokenOnSite ? 'Broken on the site' : 'We could not get it'}
+        </span>
+      ),
+    },
+  ],
+  actionsWidth: 84,
+  actions: (row, id) => [decide('Retry', id, 'retry', row)],
+  empty: {
+    icon: IconCircleCheck,
+    title: 'No problems',
+    text: 'Links that are broken on the site, and files we could not get, would be listed here.',
+  },
+};
+
+const CHANGES: Record<ChangeKind, string> = {
+  new: 'New',
+  changed: 'Changed',
+  gone: 'No longer on the site',
+  kept: 'Kept as before',
+};
+
+const says = (reason: Reason | null) => (reason ? REASONS[reason].says : undefined);
+
+export const changes: TabView<'changes'> = {
+  columns: [
+    { title: 'Page or file', by: 'url', cell: Titled },
+    {
+      title: 'Change',
+      by: 'kind',
+      width: '30%',
+      cell: (row) => (
+        <TwoLines note={says(row.reason)} whole={says(row.reason)}>
+          {CHANGES[row.kind]}
+        </TwoLines>
+      ),
+    },
+  ],
+  actionsWidth: 190,
+  actions: (row, id) => [
+    row.hasDiff && [
+      'What changed',
+      () => openDialog(row.title ?? shortUrl(row.url), <PageDiff id={id} addressId={row.id} />, 760),
+    ],
+    row.path !== null && ['Read', () => showReader(id, row.path ?? undefined)],
+  ],
+  empty: {
+    icon: IconArrowsDiff,
+    title: 'No changes',
+    text: 'After an update, pages that are new, changed or no longer on the site are listed here.',
+  },
+};

@@ -1,0 +1,159 @@
+import { Stack, Text } from '@mantine/core';
+import { IconFileAlert, IconLayersIntersect, IconSitemap } from '@tabler/icons-react';
+import type { LedgerRows } from '../../app/ledger.ts';
+import { REASONS } from '../../app/reasons.ts';
+import { ruleKeepingApart } from '../../app/rules/strip-query.ts';
+import type { Address } from '../../app/rules/url-key.ts';
+import { counted, formatCount } from '../../app/wording.ts';
+import { api } from '../connection/index.ts';
+import { DialogButtons, openDialog } from '../shared/dialogs.tsx';
+import { shortUrl } from '../shared/format.ts';
+import { showCopy, showReader } from '../state/routes.ts';
+import { append } from '../state/settings.ts';
+import { FirstBytes, linkedFrom, MarkedUrl, TwoLines, Where, Why } from './cells.tsx';
+import type { TabView } from './tab.ts';
+
+function showFolded({ urls, count, ignoredKeys, path, key, referrer }: LedgerRows['duplicates']): void {
+  openDialog(
+    `${counted(count, 'address', 'addresses')}, one file`,
+    <Stack gap={6} className="wraps">
+      <Text size="sm" c="dimmed" mb={6}>
+        These all lead to {path ?? shortUrl(key)}. Marked keys are ignored. {linkedFrom(referrer)}
+      </Text>
+      {urls.map((url) => (
+        <Text key={url} size="sm">
+          <MarkedUrl url={url} ignoredKeys={ignoredKeys} />
+        </Text>
+      ))}
+      {count > urls.length && <Text size="sm">and {formatCount(count - urls.length)} more</Text>}
+      <DialogButtons leave="Done" />
+    </Stack>,
+    640,
+  );
+}
+
+function whyFolded({ rule, ignoredKeys }: LedgerRows['duplicates']) {
+  if (rule) return <code>{rule}</code>;
+  return ignoredKeys.length > 0 ? 'Tracking keys' : 'Same address, spelt differently';
+}
+
+export const duplicates: TabView<'duplicates'> = {
+  columns: [
+    {
+      title: 'File, and an address folded into it',
+      by: 'path',
+      cell: (row) => (
+        <TwoLines
+          note={<MarkedUrl url={row.urls.findLast((url) => url !== row.key) ?? row.url} ignoredKeys={row.ignoredKeys} />}
+          whole={[...row.urls, linkedFrom(row.referrer)].filter(Boolean).join('\n')}
+        >
+          {row.path ?? shortUrl(row.key)}
+        </TwoLines>
+      ),
+    },
+    {
+      title: 'Addresses',
+      by: 'count',
+      width: 116,
+      numeric: true,
+      cell: (row) => (
+        <button
+          type="button"
+          className="tally"
+          aria-label={`Show ${formatCount(row.count)} addresses`}
+          onClick={() => showFolded(row)}
+        >
+          {formatCount(row.count)}
+        </button>
+      ),
+    },
+    {
+      title: 'Rule',
+      by: 'rule',
+      width: '24%',
+      cell: (row) => (
+        <TwoLines note={linkedFrom(row.referrer)} whole={row.rule ?? undefined}>
+          {whyFolded(row)}
+        </TwoLines>
+      ),
+    },
+  ],
+  actionsWidth: 236,
+  actions: (row, id) => [
+    ['Edit the rule', () => showCopy(id, 'rules')],
+    row.ignoredKeys.length > 0 && [
+      'Keep these apart',
+      () => append(id, 'stripQuery', ruleKeepingApart(row.url as Address)),
+    ],
+  ],
+  empty: {
+    icon: IconLayersIntersect,
+    title: 'No duplicates',
+    text: 'When several addresses lead to the same page, it is saved once and they are listed here.',
+  },
+};
+
+export const mismatches: TabView<'mismatches'> = {
+  columns: [
+    { title: 'Address', by: 'url', cell: Where },
+    {
+      title: 'Really is',
+      by: 'detected',
+      width: '19%',
+      cell: ({ detected, declared }) => (
+        <TwoLines note={declared ? `Sent as ${declared}` : 'Sent without a type'} whole={`${detected}\n${declared ?? ''}`}>
+          {detected}
+        </TwoLines>
+      ),
+    },
+    { title: 'First bytes', by: 'head', width: '13%', cell: (row) => <FirstBytes hex={row.head} /> },
+    {
+      title: 'Result',
+      by: 'verdict',
+      width: '25%',
+      cell: ({ verdict, reason, path }) => {
+        const note = verdict === 'rejected' ? reason && REASONS[reason].says : `Saved as ${path?.split('/').at(-1)}`;
+        return (
+          <TwoLines note={note} whole={note ?? undefined}>
+            {verdict === 'rejected' ? 'Rejected' : 'Renamed'}
+          </TwoLines>
+        );
+      },
+    },
+  ],
+  actionsWidth: 136,
+  actions(row, id) {
+    if (row.verdict === 'renamed') return [['Read', () => showReader(id, row.path ?? undefined)]];
+    return [
+      ['Keep anyway', () => api.act(id, { kind: 'keep-anyway', ids: [row.id] })],
+      row.reason === 'type-not-allowed' && ['Allow this type', () => append(id, 'allowTypes', row.detected)],
+    ];
+  },
+  empty: {
+    icon: IconFileAlert,
+    title: 'Every file is what it claims to be',
+    text: 'Sitefold looks inside each download. An error page posing as a PDF, say, would be listed here.',
+  },
+};
+
+export const sitemap: TabView<'sitemap'> = {
+  columns: [
+    {
+      title: 'Dropped entry',
+      by: 'url',
+      cell: (row) => (
+        <TwoLines note={`Listed in ${shortUrl(row.sitemap)}`} whole={`${row.url}\n${row.sitemap}`}>
+          {shortUrl(row.url)}
+        </TwoLines>
+      ),
+    },
+    { title: 'Why', by: 'host', width: '36%', cell: (row) => <Why reason={row.reason} note={row.host} /> },
+  ],
+  actionsWidth: 140,
+  actions: (row, id) => [row.reason === 'foreign-host' && ['Allow this host', () => append(id, 'allowedHosts', row.host)]],
+  empty: {
+    icon: IconSitemap,
+    title: 'No sitemap entry was dropped',
+    text: 'A sitemap speaks only for its own site. Entries that point at other hosts would be listed here.',
+  },
+};

@@ -1,0 +1,23 @@
+import type { Icon } from '@tabler/icons-react';
+import type { ReactNode } from 'react';
+import type { LedgerRows, LedgerTab } from '../../app/ledger.ts';
+
+export interface Column<Row> {
+  title: string;
+  /** The field that a click on the heading sorts by. */
+  by: keyof Row & string;
+  /** Without it, the column takes the room that is left. */
+  width?: number | string;
+  numeric?: boolean;
+  cell(row: Row): ReactNode;
+}
+
+export type RowAction = [label: string, action: () => unknown];
+
+/** How one tab of the ledger is shown. */
+export interface TabView<Tab extends LedgerTab> {
+  columns: Column<LedgerRows[Tab]>[];
+  actionsWidth: number;
+  actions(row: LedgerRows[Tab], id: string): (RowAction | false)[];
+  empty: { icon: Icon; title: string; text: string };
+}

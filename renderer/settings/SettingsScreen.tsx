@@ -1,0 +1,98 @@
+import { TextInput } from '@mantine/core';
+import { memo, useState } from 'react';
+import type { Copy } from '../../app/api.ts';
+import { counted } from '../../app/wording.ts';
+import { api } from '../connection/index.ts';
+import { ActionButton } from '../shared/ActionButton.tsx';
+import { announce } from '../shared/attempt.ts';
+import { Notice } from '../shared/Notice.tsx';
+import { configure } from '../state/settings.ts';
+import { ApplyBar } from './ApplyBar.tsx';
+import { SecretInputs, secretsInput, type TypedSecrets } from './SecretInputs.tsx';
+import { FormGroup, SettingGroups } from './SettingGroups.tsx';
+import { signIn } from './sign-in.tsx';
+import { useDraft } from './useDraft.ts';
+
+type Props = { copy: Pick<Copy, 'id' | 'name' | 'url' | 'folder' | 'secrets'> };
+
+function HeldSecrets({ copy: { id, url, secrets } }: Props) {
+  const held = [
+    secrets.cookies > 0 && counted(secrets.cookies, 'cookie'),
+    ...secrets.headerNames.map((name) => `the ${name} header`),
+  ].filter(Boolean);
+  return (
+    <Notice
+      tone={secrets.signedIn ? 'good' : 'plain'}
+      title={secrets.signedIn ? 'Signed in' : 'Not signed in'}
+      actions={
+        <>
+          {(secrets.signedIn || held.length > 0) && (
+            <ActionButton size="xs" variant="default" action={() => api.forgetSignIn(id)}>
+              Forget sign-in
+            </ActionButton>
+          )}
+          <ActionButton size="xs" variant="default" action={() => signIn(url, id)}>
+            Sign in
+          </ActionButton>
+        </>
+      }
+    >
+      {held.length > 0 ? `Sitefold holds ${held.join(', ')}.` : 'Sign in to copy pages that only members see.'}
+    </Notice>
+  );
+}
+
+function SettingsForm({ copy }: Props) {
+  const draft = useDraft(copy.id, 'settings');
+  const [name, setName] = useState<string>();
+  const [secrets, setSecrets] = useState<TypedSecrets>({});
+  const newName = (name ?? copy.name).trim();
+  const newSecrets = secretsInput(secrets);
+  const reconfigured = draft.dirty || Object.keys(newSecrets).length > 0;
+
+  function discard() {
+    draft.reset();
+    setName(undefined);
+    setSecrets({});
+  }
+  async function apply() {
+    if (newName !== copy.name) await api.rename(copy.id, newName);
+    if (reconfigured) await configure(copy.id, draft.change, newSecrets);
+    discard();
+    announce('Settings applied');
+  }
+
+  return (
+    <>
+      <div className="panel">
+        <FormGroup title="This copy">
+          <TextInput
+            label="Name"
+            value={name ?? copy.name}
+            error={!newName && 'A copy needs a name'}
+            onChange={(event) => setName(event.currentTarget.value)}
+          />
+          <TextInput label="Folder" value={copy.folder} readOnly variant="filled" />
+        </FormGroup>
+        <SettingGroups draft={draft} />
+        <FormGroup title="Signing in">
+          <HeldSecrets copy={copy} />
+          <SecretInputs secrets={secrets} onChange={setSecrets} />
+        </FormGroup>
+      </div>
+      <ApplyBar
+        dirty={reconfigured || newName !== copy.name}
+        valid={draft.valid && newName !== ''}
+        apply={apply}
+        discard={discard}
+      >
+        Changes take effect at once, also while the copy runs.
+      </ApplyBar>
+    </>
+  );
+}
+
+const shown = ({ copy }: Props): string => JSON.stringify([copy.id, copy.name, copy.url, copy.folder, copy.secrets]);
+
+/** A running copy is reported several times a second, with nothing new for this form. */
+export const SettingsScreen = memo(SettingsForm, (before, after) => shown(before) === shown(after));
