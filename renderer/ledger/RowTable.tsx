@@ -1,4 +1,4 @@
-import { Group, Pagination, Text } from '@mantine/core';
+import { Group, Pagination, Text, VisuallyHidden } from '@mantine/core';
 import { IconAlertCircle, IconArrowDown, IconArrowUp, IconSearch } from '@tabler/icons-react';
 import { useVirtualizer } from '@tanstack/react-virtual';
 import { memo, useEffect, useRef, useState } from 'react';
@@ -127,7 +127,7 @@ export function RowTable({ id, view, filter, live, onSort }: Props) {
                   <Heading key={column.title} column={column} sort={filter.sort} onSort={onSort} />
                 ))}
                 <th scope="col" style={{ width: view.actionsWidth }}>
-                  <span className="unseen">Actions</span>
+                  <VisuallyHidden>Actions</VisuallyHidden>
                 </th>
               </tr>
             </thead>

@@ -3,7 +3,6 @@ import { IconFileAlert, IconLayersIntersect, IconSitemap } from '@tabler/icons-r
 import type { LedgerRows } from '../../app/ledger.ts';
 import { REASONS } from '../../app/reasons.ts';
 import { ruleKeepingApart } from '../../app/rules/strip-query.ts';
-import type { Address } from '../../app/rules/url-key.ts';
 import { counted, formatCount } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
 import { DialogButtons, openDialog } from '../shared/dialogs.tsx';
@@ -83,7 +82,7 @@ export const duplicates: TabView<'duplicates'> = {
     ['Edit the rule', () => showCopy(id, 'rules')],
     row.ignoredKeys.length > 0 && [
       'Keep these apart',
-      () => append(id, 'stripQuery', ruleKeepingApart(row.url as Address)),
+      () => append(id, 'stripQuery', ruleKeepingApart(row.key)),
     ],
   ],
   empty: {

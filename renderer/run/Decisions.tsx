@@ -2,7 +2,6 @@ import { CloseButton } from '@mantine/core';
 import type { Copy } from '../../app/api.ts';
 import type { Card } from '../../app/progress.ts';
 import { formatStripRule, parseStripRule, ruleKeepingApart } from '../../app/rules/strip-query.ts';
-import type { Address } from '../../app/rules/url-key.ts';
 import { cardText } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
 import { signIn } from '../settings/sign-in.tsx';
@@ -14,7 +13,7 @@ import { append, configure } from '../state/settings.ts';
 /** Takes the key out of its rule. Where a wildcard covers it, the example's page is exempted instead. */
 async function stopMerging(id: string, card: Extract<Card, { kind: 'rule-merges-pages' }>): Promise<void> {
   const { pattern, keys } = parseStripRule(card.rule);
-  if (!keys.includes(card.key)) return append(id, 'stripQuery', ruleKeepingApart(card.examples[0] as Address));
+  if (!keys.includes(card.key)) return append(id, 'stripQuery', ruleKeepingApart(card.examples[0]));
   const rest = keys.filter((key) => key !== card.key);
   const narrowed = rest.length > 0 ? [formatStripRule({ pattern, keys: rest })] : [];
   const { stripQuery } = await api.getSettings(id);

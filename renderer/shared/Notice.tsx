@@ -24,7 +24,7 @@ export function Notice({ tone, title, children, actions }: Props) {
   const Icon = TONE_ICONS[tone];
   return (
     <div className="notice" data-tone={tone} role={tone === 'bad' ? 'alert' : undefined}>
-      <Icon size={20} className="tone-icon" aria-hidden />
+      <Icon size={20} aria-hidden />
       <div className="notice-text">
         <Text size="sm" fw={600}>
           {title}

@@ -1,0 +1,98 @@
+import { Button, Group, Text, TextInput } from '@mantine/core';
+import { useDebouncedValue } from '@mantine/hooks';
+import { IconChevronDown, IconChevronRight, IconFilter } from '@tabler/icons-react';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useState } from 'react';
+import { counted, formatBytes } from '../../app/wording.ts';
+import { api } from '../connection/index.ts';
+import { SecretInputs } from '../settings/SecretInputs.tsx';
+import { FormGroup, SettingGroups } from '../settings/SettingGroups.tsx';
+import { shortUrl } from '../shared/format.ts';
+import { Notice } from '../shared/Notice.tsx';
+import { PathField } from '../shared/PathField.tsx';
+import { SiteCheck } from './SiteCheck.tsx';
+import type { Plan } from './usePlan.ts';
+
+function estimate({ draft: { values }, addresses, outline, sections }: Plan): string {
+  const ticked = sections.filter((section) => section.ticked);
+  const sum = (some: typeof sections) => some.reduce((total, { pages }) => total + pages, 0);
+  if (values.scope === 'page' && ticked.length === 0) return counted(addresses.length, 'page');
+  if (outline.isFetching) return 'Counting…';
+  if (!outline.data?.pages) return 'Known once it runs';
+  const loose = values.scope === 'page' ? addresses.length : Math.max(0, outline.data.pages - sum(sections));
+  return `About ${counted(Math.min(loose + sum(ticked), values.maxPages ?? Number.POSITIVE_INFINITY), 'page')}`;
+}
+
+const Fact = ({ name, children }: { name: string; children: string }) => (
+  <div>
+    <Text size="xs" c="dimmed">
+      {name}
+    </Text>
+    <Text size="sm" fw={600} truncate title={children}>
+      {children}
+    </Text>
+  </div>
+);
+
+export function ReadyStep({ plan, onRules }: { plan: Plan; onRules(): void }) {
+  const { answers, answer, draft, name, addresses, check } = plan;
+  const [advanced, setAdvanced] = useState(false);
+  const [typedName] = useDebouncedValue(name, 200);
+  const [typedFolder] = useDebouncedValue(answers.folder?.trim() || undefined, 200);
+  const { data: place, error } = useQuery({
+    queryKey: ['folder', typedName, typedFolder],
+    queryFn: () => api.planFolder(typedName, typedFolder),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  return (
+    <>
+      {(check.error || check.data?.failure) && <SiteCheck plan={plan} />}
+      <div className="summary">
+        <Fact name="From">
+          {addresses.length > 1 ? counted(addresses.length, 'address', 'addresses') : shortUrl(plan.url ?? '')}
+        </Fact>
+        <Fact name="Size">{estimate(plan)}</Fact>
+        <Fact name="Free on this disk">{place?.freeBytes == null ? 'Unknown' : formatBytes(place.freeBytes)}</Fact>
+      </div>
+      <TextInput
+        label="Name"
+        autoFocus
+        value={name}
+        error={!name.trim() && 'A copy needs a name'}
+        onChange={(event) => answer({ name: event.currentTarget.value })}
+      />
+      <PathField
+        kind="folder"
+        label="Folder"
+        placeholder={place?.folder}
+        value={answers.folder ?? place?.folder ?? ''}
+        error={place?.problem ?? error?.message}
+        onChange={(folder) => answer({ folder })}
+      />
+      <Group gap="xs">
+        <Button
+          variant="default"
+          size="xs"
+          aria-expanded={advanced}
+          leftSection={advanced ? <IconChevronDown size={14} /> : <IconChevronRight size={14} />}
+          onClick={() => setAdvanced(!advanced)}
+        >
+          Advanced
+        </Button>
+        <Button variant="default" size="xs" leftSection={<IconFilter size={14} />} onClick={onRules}>
+          Rules
+        </Button>
+      </Group>
+      {advanced && (
+        <div className="advanced">
+          <SettingGroups draft={draft} />
+          <FormGroup title="Signing in">
+            <SecretInputs secrets={plan.secrets} onChange={plan.setSecrets} />
+          </FormGroup>
+        </div>
+      )}
+      {!advanced && !draft.valid && <Notice tone="bad" title={Object.values(draft.errors)[0]} />}
+    </>
+  );
+}

@@ -1,0 +1,65 @@
+import { Group, Loader, Stack, Text } from '@mantine/core';
+import { failureText } from '../../app/wording.ts';
+import { remedyFor } from '../settings/remedy.ts';
+import { signIn } from '../settings/sign-in.tsx';
+import { ActionButton } from '../shared/ActionButton.tsx';
+import { shortUrl } from '../shared/format.ts';
+import { ErrorNotice, Notice } from '../shared/Notice.tsx';
+import type { Plan } from './usePlan.ts';
+import type { SettingName } from '../../app/options.ts';
+
+/** What the first address turned out to be, with the way past its trouble if there is one. */
+export function SiteCheck({ plan }: { plan: Plan }) {
+  const { check, draft, secrets } = plan;
+  if (check.error) return <ErrorNotice error={check.error} />;
+  if (!check.data) {
+    return (
+      <Group gap="sm" className="notice" data-tone="plain" mih={64}>
+        <Loader size={18} />
+        <Text size="sm">Checking the address…</Text>
+      </Group>
+    );
+  }
+  const { url, title, failure, builtByScripts } = check.data;
+  const button = (label: string, action: () => unknown) => (
+    <ActionButton size="xs" variant="default" action={action}>
+      {label}
+    </ActionButton>
+  );
+  async function signInHere() {
+    const ticket = await signIn(url);
+    if (ticket) plan.setSecrets({ ...secrets, signIn: ticket });
+  }
+
+  if (failure) {
+    const { says, next } = failureText(failure);
+    const remedy = remedyFor(failure.reason, url);
+    const change = remedy?.change?.(draft.values);
+    const getPast = () => {
+      if (!change) return signInHere();
+      for (const [name, value] of Object.entries(change)) draft.set(name as SettingName, value as boolean | string[]);
+    };
+    return (
+      <Notice
+        tone={remedy ? 'warn' : 'bad'}
+        title={says}
+        actions={remedy ? button(remedy.label, getPast) : button('Check again', check.refetch)}
+      >
+        {next}
+      </Notice>
+    );
+  }
+  return (
+    <Stack gap="xs">
+      <Notice tone="good" title={title || 'The site answers'} actions={!secrets.signIn && button('Sign in', signInHere)}>
+        {shortUrl(url)}
+        {secrets.signIn && ' · Signed in'}
+      </Notice>
+      {builtByScripts && (
+        <Notice tone="plain" title="This site is built by scripts">
+          Sitefold opens its pages in a hidden browser before saving them, which takes a little longer.
+        </Notice>
+      )}
+    </Stack>
+  );
+}
