@@ -19,7 +19,9 @@ function tabsOf({ counts, outcome, progress, canUndo }: Copy): { name: LedgerTab
     { name: 'sitemap', label: 'Sitemap', count: counts.sitemapDrops },
     { name: 'skipped', label: 'Skipped', count: counts.skipped },
     { name: 'problems', label: 'Problems', count: counts.failed + counts.broken },
-    ...(update || canUndo || progress?.updating ? [{ name: 'changes' as const, label: 'Changes', count: changes }] : []),
+    ...(update || canUndo || progress?.updating
+      ? [{ name: 'changes' as const, label: 'Changes', count: changes }]
+      : []),
   ];
 }
 

@@ -41,7 +41,6 @@ export function PageDiff({ id, addressId }: { id: string; addressId: number }) {
       ) : (
         <div className="diff">
           {parts.map((part, place) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: parts may repeat, and never move
             <Part key={place} {...part} />
           ))}
         </div>

@@ -112,7 +112,6 @@ export function RowTable({ id, view, filter, live, onSort }: Props) {
     setPart(next);
     scroller.current?.scrollTo({ top: 0 });
   }
-  // biome-ignore lint/correctness/useExhaustiveDependencies: another search or order starts at the top
   useEffect(() => goToPart(0), [filter.search, filter.sort, filter.brokenOnSite]);
 
   return (

@@ -46,7 +46,6 @@ export function MarkedUrl({ url, ignoredKeys }: { url: string; ignoredKeys: stri
     <>
       {shortUrl(url.slice(0, start + 1))}
       {fields.map((field, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: fields may repeat, and never move
         <Fragment key={place}>
           {place > 0 && '&'}
           {isIgnored(field) ? <mark>{field}</mark> : field}

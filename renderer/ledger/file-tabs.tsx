@@ -63,7 +63,12 @@ export const waiting: TabView<'waiting'> = {
 export const skipped: TabView<'skipped'> = {
   columns: [
     { title: 'Address', by: 'url', cell: Where },
-    { title: 'Why', by: 'reason', width: '40%', cell: (row) => <Why reason={row.reason} note={row.rule ?? row.detail} /> },
+    {
+      title: 'Why',
+      by: 'reason',
+      width: '40%',
+      cell: (row) => <Why reason={row.reason} note={row.rule ?? row.detail} />,
+    },
   ],
   actionsWidth: 96,
   actions: (row, id) => [decide('Include', id, 'include', row)],

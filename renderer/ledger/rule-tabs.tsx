@@ -43,7 +43,9 @@ export const duplicates: TabView<'duplicates'> = {
       by: 'path',
       cell: (row) => (
         <TwoLines
-          note={<MarkedUrl url={row.urls.findLast((url) => url !== row.key) ?? row.url} ignoredKeys={row.ignoredKeys} />}
+          note={
+            <MarkedUrl url={row.urls.findLast((url) => url !== row.key) ?? row.url} ignoredKeys={row.ignoredKeys} />
+          }
           whole={[...row.urls, linkedFrom(row.referrer)].filter(Boolean).join('\n')}
         >
           {row.path ?? shortUrl(row.key)}
@@ -80,10 +82,7 @@ export const duplicates: TabView<'duplicates'> = {
   actionsWidth: 236,
   actions: (row, id) => [
     ['Edit the rule', () => showCopy(id, 'rules')],
-    row.ignoredKeys.length > 0 && [
-      'Keep these apart',
-      () => append(id, 'stripQuery', ruleKeepingApart(row.key)),
-    ],
+    row.ignoredKeys.length > 0 && ['Keep these apart', () => append(id, 'stripQuery', ruleKeepingApart(row.key))],
   ],
   empty: {
     icon: IconLayersIntersect,
@@ -100,7 +99,10 @@ export const mismatches: TabView<'mismatches'> = {
       by: 'detected',
       width: '19%',
       cell: ({ detected, declared }) => (
-        <TwoLines note={declared ? `Sent as ${declared}` : 'Sent without a type'} whole={`${detected}\n${declared ?? ''}`}>
+        <TwoLines
+          note={declared ? `Sent as ${declared}` : 'Sent without a type'}
+          whole={`${detected}\n${declared ?? ''}`}
+        >
           {detected}
         </TwoLines>
       ),
@@ -149,7 +151,9 @@ export const sitemap: TabView<'sitemap'> = {
     { title: 'Why', by: 'host', width: '36%', cell: (row) => <Why reason={row.reason} note={row.host} /> },
   ],
   actionsWidth: 140,
-  actions: (row, id) => [row.reason === 'foreign-host' && ['Allow this host', () => append(id, 'allowedHosts', row.host)]],
+  actions: (row, id) => [
+    row.reason === 'foreign-host' && ['Allow this host', () => append(id, 'allowedHosts', row.host)],
+  ],
   empty: {
     icon: IconSitemap,
     title: 'No sitemap entry was dropped',

@@ -65,7 +65,12 @@ function RuleRow({ row, number, isLast, isDead, onChange, onMove, onRemove }: Ro
           onChange={(keys) => onChange({ ...row, keys })}
         />
         <Group gap={0} wrap="nowrap">
-          <ActionIcon {...control} aria-label={`Move rule ${number} up`} disabled={number === 1} onClick={() => onMove(-1)}>
+          <ActionIcon
+            {...control}
+            aria-label={`Move rule ${number} up`}
+            disabled={number === 1}
+            onClick={() => onMove(-1)}
+          >
             <IconArrowUp size={16} />
           </ActionIcon>
           <ActionIcon {...control} aria-label={`Move rule ${number} down`} disabled={isLast} onClick={() => onMove(1)}>

@@ -15,14 +15,14 @@ function LimitsForm({ id }: { id: string }) {
   const [edits, setEdits] = useState<Edits>({});
   const draft = draftOf(useSuspenseQuery(settingsQuery(id)).data, edits, setEdits);
   return (
-<DialogForm verb="Apply" ready={draft.valid} submit={() => configure(id, draft.change)}>
-        <SettingInput name="gentle" draft={draft} />
-        <SimpleGrid cols={2}>
-          {LIMITS.map((name) => (
-            <SettingInput key={name} name={name} draft={draft} brief />
-          ))}
-        </SimpleGrid>
-        </DialogForm>
+    <DialogForm verb="Apply" ready={draft.valid} submit={() => configure(id, draft.change)}>
+      <SettingInput name="gentle" draft={draft} />
+      <SimpleGrid cols={2}>
+        {LIMITS.map((name) => (
+          <SettingInput key={name} name={name} draft={draft} brief />
+        ))}
+      </SimpleGrid>
+    </DialogForm>
   );
 }
 

@@ -5,7 +5,7 @@ import { type Draft, draftOf, type Edits } from './draft.ts';
 
 /** The browser may write session storage to disk, so `user:password@` stays out of it. */
 const withoutPasswords = (_key: string, value: unknown): unknown =>
-  typeof value === 'string' ? value.replace(/(?<=^|[\s/])[^\s/:]+:[^\s/]*@/g, '') : value;
+  typeof value === 'string' ? value.replace(/(?<=^|\s|\/\/)[^\s/:]+:[^\s/]*@/g, '') : value;
 
 /** State that outlives a reload, or a look at another screen. */
 export function useKept<T>(key: string, defaultValue: T) {

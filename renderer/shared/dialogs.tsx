@@ -1,9 +1,9 @@
 import { Button, Group, Stack, Text } from '@mantine/core';
 import { modals } from '@mantine/modals';
-import type { ReactNode } from 'react';
 import { useMutation } from '@tanstack/react-query';
-import { ErrorNotice } from './Notice.tsx';
+import type { ReactNode } from 'react';
 import { ActionButton } from './ActionButton.tsx';
+import { ErrorNotice } from './Notice.tsx';
 
 export const closeDialog = (): void => modals.closeAll();
 

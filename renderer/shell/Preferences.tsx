@@ -17,41 +17,41 @@ export function Preferences() {
   const environment = useEnvironment();
   const [change, setChange] = useState<Partial<Values>>({});
   async function save() {
-await api.setPreferences(change);
-await queries.invalidateQueries(environmentQuery);
-}
+    await api.setPreferences(change);
+    await queries.invalidateQueries(environmentQuery);
+  }
   if (!environment) return <Loading />;
   const values = { ...environment.preferences, ...change };
   return (
     <DialogForm verb="Save" submit={save}>
-        <Input.Wrapper label="Appearance" labelElement="div">
-          <SegmentedControl
-            fullWidth
-            mt={4}
-            aria-label="Appearance"
-            data={THEMES}
-            value={values.theme}
-            onChange={(theme) => setChange({ ...change, theme })}
-          />
-        </Input.Wrapper>
-        <PathField
-          kind="folder"
-          label="Library folder"
-          description="New copies go here. Those you have stay where they are."
-          value={values.libraryFolder}
-          onChange={(libraryFolder) => setChange({ ...change, libraryFolder })}
+      <Input.Wrapper label="Appearance" labelElement="div">
+        <SegmentedControl
+          fullWidth
+          mt={4}
+          aria-label="Appearance"
+          data={THEMES}
+          value={values.theme}
+          onChange={(theme) => setChange({ ...change, theme })}
         />
-        {environment.host === 'desktop' && (
-          <Switch
-            label="Notify me when a copy ends"
-            checked={values.notify}
-            onChange={(event) => setChange({ ...change, notify: event.currentTarget.checked })}
-          />
-        )}
-        
-        <Text size="xs" c="dimmed">
-          Sitefold {environment.version}
-        </Text>
-      </DialogForm>
+      </Input.Wrapper>
+      <PathField
+        kind="folder"
+        label="Library folder"
+        description="New copies go here. Those you have stay where they are."
+        value={values.libraryFolder}
+        onChange={(libraryFolder) => setChange({ ...change, libraryFolder })}
+      />
+      {environment.host === 'desktop' && (
+        <Switch
+          label="Notify me when a copy ends"
+          checked={values.notify}
+          onChange={(event) => setChange({ ...change, notify: event.currentTarget.checked })}
+        />
+      )}
+
+      <Text size="xs" c="dimmed">
+        Sitefold {environment.version}
+      </Text>
+    </DialogForm>
   );
 }

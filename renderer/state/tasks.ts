@@ -1,8 +1,9 @@
 import { useEffect, useState } from 'react';
+import type { ServiceEvent } from '../../app/api.ts';
 import { onServiceEvent } from '../connection/index.ts';
 
 /** How far a long task on a copy has come, in percent. */
-export function useTaskPercent(id: string, task: 'export' | 'verify'): number {
+export function useTaskPercent(id: string, task: Extract<ServiceEvent, { kind: 'task' }>['task']): number {
   const [percent, setPercent] = useState(0);
   useEffect(
     () =>

@@ -1,4 +1,5 @@
 import { Group, Loader, Stack, Text } from '@mantine/core';
+import type { SettingName } from '../../app/options.ts';
 import { failureText } from '../../app/wording.ts';
 import { remedyFor } from '../settings/remedy.ts';
 import { signIn } from '../settings/sign-in.tsx';
@@ -6,7 +7,6 @@ import { ActionButton } from '../shared/ActionButton.tsx';
 import { shortUrl } from '../shared/format.ts';
 import { ErrorNotice, Notice } from '../shared/Notice.tsx';
 import type { Plan } from './usePlan.ts';
-import type { SettingName } from '../../app/options.ts';
 
 /** What the first address turned out to be, with the way past its trouble if there is one. */
 export function SiteCheck({ plan }: { plan: Plan }) {
@@ -51,7 +51,11 @@ export function SiteCheck({ plan }: { plan: Plan }) {
   }
   return (
     <Stack gap="xs">
-      <Notice tone="good" title={title || 'The site answers'} actions={!secrets.signIn && button('Sign in', signInHere)}>
+      <Notice
+        tone="good"
+        title={title || 'The site answers'}
+        actions={!secrets.signIn && button('Sign in', signInHere)}
+      >
         {shortUrl(url)}
         {secrets.signIn && ' · Signed in'}
       </Notice>

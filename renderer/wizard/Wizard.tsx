@@ -102,7 +102,13 @@ export function Wizard() {
         <ErrorNotice error={starting.error} />
       </Stack>
       <Group gap="xs" className="wizard-foot">
-        <Button variant="subtle" color="gray" mr="auto" leftSection={step > 0 && <IconArrowLeft size={16} />} onClick={back}>
+        <Button
+          variant="subtle"
+          color="gray"
+          mr="auto"
+          leftSection={step > 0 && <IconArrowLeft size={16} />}
+          onClick={back}
+        >
           {step > 0 ? 'Back' : 'Cancel'}
         </Button>
         {step === LAST && (
@@ -114,7 +120,12 @@ export function Wizard() {
             Try {TRIAL_PAGES} pages first
           </Button>
         )}
-        <Button type="submit" disabled={blocked} loading={starting.isPending} rightSection={<IconArrowRight size={16} />}>
+        <Button
+          type="submit"
+          disabled={blocked}
+          loading={starting.isPending}
+          rightSection={<IconArrowRight size={16} />}
+        >
           {step === LAST ? 'Start copying' : 'Next'}
         </Button>
       </Group>

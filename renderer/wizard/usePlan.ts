@@ -4,11 +4,11 @@ import { useMemo, useState } from 'react';
 import { addressProblem, parseAddressList, startCandidates } from '../../app/addresses.ts';
 import { settingsSchema } from '../../app/project.ts';
 import { toAddress } from '../../app/rules/url-key.ts';
-import { sectionChoices } from './choices.ts';
 import { api } from '../connection/index.ts';
 import { draftOf, type Edits } from '../settings/draft.ts';
 import { secretsInput, type TypedSecrets } from '../settings/SecretInputs.tsx';
 import { useKept } from '../settings/useDraft.ts';
+import { sectionChoices } from './choices.ts';
 
 interface Answers {
   step: number;
