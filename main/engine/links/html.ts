@@ -1,0 +1,264 @@
+import { useOfPlainAddress } from './asset-names.ts';
+import { findInData, findInRefresh, findInSrcset } from './attribute-values.ts';
+import { findInCss } from './css.ts';
+import { type Findings, LIVE, NONE, type Role, roleOf } from './findings.ts';
+import {
+  HREF_ROLES,
+  IMAGE,
+  PAGE,
+  roleOfAction,
+  roleOfEmbedded,
+  roleOfLink,
+  SRC_ROLES,
+  TAKES_BACKGROUND,
+} from './html-roles.ts';
+import { findInImportMap, type MappedFolders } from './json.ts';
+import { findImports, guessAssets } from './script.ts';
+import { partOf, type Source, unescapedPartOf, wholeText } from './source.ts';
+import { Syntax } from './syntax.ts';
+import { type Attribute, Dialect, TagReader } from './tag-reader.ts';
+import { isRunnable, tidyText } from './visible.ts';
+import { wordSet } from './vocabulary.ts';
+
+const HOLDS_CSS = wordSet('style fill stroke filter mask clip-path marker-start marker-mid marker-end');
+const LINKS = new Dialect(
+  [
+    ...SRC_ROLES.keys(),
+    ...HREF_ROLES.keys(),
+    ...TAKES_BACKGROUND,
+    ...wordSet('base link meta form object embed param noscript template ?xml-stylesheet'),
+  ],
+  [
+    ...HOLDS_CSS,
+    ...wordSet(`
+      href xlink:href src srcset imagesrcset srcdoc poster background data action formaction cite longdesc value
+      integrity crossorigin ping rel as type method http-equiv content data-* on*`),
+  ],
+);
+const DEEPEST_SRCDOC = 8;
+const LONGEST_TITLE = 2000;
+const [HASH, OPEN_PAREN, DOT, SLASH] = [35, 40, 46, 47];
+
+/** Finds the links of an HTML, XHTML or SVG document, and takes out what would stop it from working offline. */
+export class MarkupFinder {
+  base: string | undefined;
+  title: string | undefined;
+  icon = NONE;
+  refresh = NONE;
+  hasPassword = false;
+  hasScript = false;
+  anchors = 0;
+
+  private readonly tag: TagReader;
+  private readonly mappedFolders: MappedFolders = new Map();
+  /** Where links such as `#top` stand. Under a `<base>` they lead to that address, and not within the page. */
+  private readonly fragmentLinks: number[] = [];
+  /** Inside `<noscript>` and `<template>`, nothing acts on the page. */
+  private inertDepth = 0;
+
+  constructor(
+    private readonly source: Source,
+    private readonly findings: Findings,
+    private readonly xml: boolean,
+  ) {
+    this.tag = new TagReader(source.view, LINKS, xml);
+  }
+
+  read(): this {
+    const { tag, source } = this;
+    while (tag.next()) {
+      if (tag.name === 'noscript' || tag.name === 'template') {
+        if (tag.closing) this.inertDepth = Math.max(0, this.inertDepth - 1);
+        else if (!tag.selfClosing) this.inertDepth++;
+      }
+      if (tag.closing) continue;
+      for (let i = 0; i < tag.attributeCount; i++) this.readAttribute(tag.attributes[i] as Attribute);
+      if (tag.contentEnd > tag.end || tag.name === 'script') this.readContent();
+    }
+    if (this.base && source.layers === 0) {
+      for (const at of this.fragmentLinks) this.findings.addAs('', partOf(source, at, at, 1), 0, 0, PAGE, Syntax.plain);
+    }
+    return this;
+  }
+
+  private readAttribute(attribute: Attribute): void {
+    const { tag, findings } = this;
+    switch (attribute.name) {
+      case 'href':
+      case 'xlink:href':
+        this.readHref(attribute);
+        break;
+      case 'src':
+        if (tag.name === 'embed') this.add(attribute, roleOfEmbedded(this.textOf(attribute)));
+        else if (SRC_ROLES.has(tag.name)) this.add(attribute, SRC_ROLES.get(tag.name));
+        else this.addIfAsset(attribute);
+        break;
+      case 'srcset':
+      case 'imagesrcset':
+        findInSrcset(this.valueOf(attribute), findings, IMAGE);
+        break;
+      case 'poster':
+        this.add(attribute, IMAGE);
+        break;
+      case 'background':
+        if (TAKES_BACKGROUND.has(tag.name)) this.add(attribute, IMAGE);
+        break;
+      case 'data':
+        if (tag.name === 'object') this.add(attribute, roleOfEmbedded(this.textOf(attribute)));
+        break;
+      case 'value':
+        if (tag.name === 'param') this.addIfAsset(attribute);
+        break;
+      case 'action':
+        if (tag.name === 'form')
+          this.add(attribute, roleOfAction(tag.keyword('method') ?? 'get', this.textOf(attribute)));
+        break;
+      case 'formaction':
+      case 'cite':
+      case 'longdesc':
+        this.add(attribute, LIVE);
+        break;
+      case 'srcdoc':
+        if (tag.name === 'iframe') this.readSrcdoc(attribute);
+        break;
+      case 'integrity':
+      case 'crossorigin':
+      case 'ping':
+        this.remove(attribute);
+        break;
+      case 'http-equiv':
+        if (tag.name === 'meta') this.readPragma();
+        break;
+      case 'type':
+        if (tag.name === 'input' && tag.keyword('type') === 'password') this.hasPassword = true;
+        break;
+      case 'data-*':
+        if (this.holds(attribute, DOT) || this.holds(attribute, SLASH)) {
+          findInData(this.nameOf(attribute), this.valueOf(attribute), findings, SRC_ROLES.get(tag.name));
+        }
+        break;
+      case 'on*':
+        // A path in a handler is quoted, and most handlers have no dot.
+        if (this.holds(attribute, DOT)) guessAssets(this.valueOf(attribute), findings);
+        break;
+      default:
+        if (HOLDS_CSS.has(attribute.name) && this.holds(attribute, OPEN_PAREN)) {
+          findInCss(this.valueOf(attribute), findings);
+        }
+    }
+  }
+
+  private readHref(href: Attribute): void {
+    const { tag } = this;
+    if (tag.name === 'a' || tag.name === 'area') {
+      this.anchors++;
+      if (this.source.view[href.valueStart] === HASH) this.fragmentLinks.push(href.valueStart);
+      else this.add(href, PAGE);
+    } else if (tag.name === 'link') this.readLink(href);
+    else if (tag.name === 'base') this.readBase(href);
+    else if (tag.name === '?xml-stylesheet')
+      this.add(href, roleOf(tag.keyword('type')?.includes('xsl') ? 'asset' : 'style'));
+    else this.add(href, HREF_ROLES.get(tag.name));
+  }
+
+  private readLink(href: Attribute): void {
+    const [rel = '', as = '', type = ''] = ['rel', 'as', 'type'].map((name) => this.tag.keyword(name));
+    const role = roleOfLink(rel, as, type, this.textOf(href));
+    if (!role) this.remove(href);
+    const index = this.add(href, role);
+    if (this.icon === NONE && role === IMAGE && /(^|\s|touch-)icon/.test(rel)) this.icon = index;
+  }
+
+  /** Only the address goes: `<base target>` still has work to do. */
+  private readBase(href: Attribute): void {
+    this.remove(href);
+    if (this.base !== undefined || this.inertDepth > 0) return;
+    const base = this.textOf(href);
+    this.base = /^(data|javascript):/i.test(base) ? '' : base;
+    if (this.base && this.source.layers > 0) this.findings.rebase = (value) => joinAddress(base, value);
+  }
+
+  private readPragma(): void {
+    const { tag, findings } = this;
+    const pragma = tag.keyword('http-equiv');
+    const content = tag.attribute('content');
+    if (pragma === 'content-security-policy') findings.remove(this.source, tag.start, tag.end);
+    else if (pragma === 'refresh' && content) {
+      const index = findInRefresh(this.valueOf(content), findings);
+      if (this.refresh === NONE && this.inertDepth === 0) this.refresh = index;
+    }
+  }
+
+  private readSrcdoc(srcdoc: Attribute): void {
+    if (this.source.layers >= DEEPEST_SRCDOC) return;
+    const { rebase } = this.findings;
+    new MarkupFinder(this.valueOf(srcdoc), this.findings, false).read();
+    this.findings.rebase = rebase;
+  }
+
+  private readContent(): void {
+    const { tag, findings } = this;
+    if (tag.name === 'style') findInCss(this.content(), findings);
+    else if (tag.name === 'script') this.readScript();
+    else if (tag.name === 'title' && tag.svgDepth === 0) {
+      this.title ??= tidyText(this.source.text(tag.end, Math.min(tag.contentEnd, tag.end + LONGEST_TITLE)));
+    }
+  }
+
+  private readScript(): void {
+    const { tag, findings } = this;
+    const type = tag.keyword('type');
+    if (type === 'importmap') findInImportMap(this.content(), findings, this.mappedFolders);
+    if (!isRunnable(type)) return;
+    this.hasScript = true;
+    if (tag.attribute('src')) return;
+    const code = this.content();
+    if (type === 'module') findImports(code, findings, this.mappedFolders);
+    guessAssets(code, findings);
+  }
+
+  /** In XML, and in SVG within HTML, the text of a style or a script is escaped unless it is a CDATA section. */
+  private content(): Source {
+    const { tag, source } = this;
+    const raw = partOf(source, tag.end, tag.contentEnd);
+    const isEscaped = (this.xml || tag.svgDepth > 0) && !raw.view.includes('<![CDATA[');
+    return isEscaped ? unescapedPartOf(source, tag.end, tag.contentEnd) : raw;
+  }
+
+  private add({ valueStart, valueEnd }: Attribute, role: Role | undefined): number {
+    return role ? this.findings.addAttribute(this.source, valueStart, valueEnd, role) : NONE;
+  }
+
+  private addIfAsset(attribute: Attribute): void {
+    const use = useOfPlainAddress(this.textOf(attribute));
+    this.add(attribute, use && roleOf(use, 'tentative'));
+  }
+
+  private remove({ start, end }: Attribute): void {
+    this.findings.remove(this.source, start, end);
+  }
+
+  private holds({ valueStart, valueEnd }: Attribute, byte: number): boolean {
+    const { view } = this.source;
+    for (let at = valueStart; at < valueEnd; at++) if (view[at] === byte) return true;
+    return false;
+  }
+
+  private nameOf({ start, valueStart }: Attribute): string {
+    return (this.source.view.toString('latin1', start, valueStart).split(/[\s=]/, 1)[0] as string).toLowerCase();
+  }
+
+  private valueOf({ valueStart, valueEnd }: Attribute): Source {
+    return unescapedPartOf(this.source, valueStart, valueEnd);
+  }
+
+  private textOf(attribute: Attribute): string {
+    return wholeText(this.valueOf(attribute)).trim();
+  }
+}
+
+/** Resolves one address against another, when both may still be relative. */
+function joinAddress(base: string, value: string): string {
+  if (URL.canParse(value, base)) return new URL(value, base).href;
+  return /^(\/|https?:)/i.test(value) ? value : base.slice(0, base.lastIndexOf('/') + 1) + value;
+}
