@@ -1,3 +1,4 @@
+import { CSS, HTML, isPageType, JAVASCRIPT, MANIFEST, SVG, XHTML } from '../../../app/rules/type-names.ts';
 import { charsetOf, type Format, readsAsAscii } from './charset.ts';
 import { findInCss } from './css.ts';
 import { Findings, NONE, type Reference } from './findings.ts';
@@ -33,12 +34,12 @@ export interface Scan extends PageFacts {
 }
 
 const FORMATS = new Map<string, Format>([
-  ['text/html', 'html'],
-  ['application/xhtml+xml', 'xml'],
-  ['image/svg+xml', 'xml'],
-  ['text/css', 'css'],
-  ['text/javascript', 'script'],
-  ['application/manifest+json', 'manifest'],
+  [HTML, 'html'],
+  [XHTML, 'xml'],
+  [SVG, 'xml'],
+  [CSS, 'css'],
+  [JAVASCRIPT, 'script'],
+  [MANIFEST, 'manifest'],
 ]);
 /** A page with more links than this is no empty shell, and needs no closer look. */
 const MOST_LINKS_IN_SHELL = 12;
@@ -48,7 +49,7 @@ export const isScannable = (type: string): boolean => FORMATS.has(type);
 
 /** Must have resolved once before a document of this type is scanned. */
 export async function scannersReady(type: string): Promise<void> {
-  if (type !== 'text/css') await moduleLexerReady();
+  if (type !== CSS) await moduleLexerReady();
 }
 
 /** Finds a document's links. `charset` is what its Content-Type header said. */
@@ -58,7 +59,7 @@ export function scanDocument(bytes: Buffer, type: string, charset?: string): Sca
   const { encoding, mend } = charsetOf(bytes, format, charset);
   const source = openSource(bytes, encoding);
   const findings = new Findings(source, encoding);
-  const facts = read(source, format, findings, type !== 'image/svg+xml');
+  const facts = read(source, format, findings, isPageType(type));
 
   const { references, texts } = findings;
   // Even plain ASCII needs its declaration if a stylesheet, a script or a frame may inherit the encoding.

@@ -11,7 +11,7 @@ const MOUNT_IDS =
 const SHELL = visibleDialect([...CONTENT, ...MOUNT_TAGS, 'frameset'], ['id', 'src', 'type']);
 
 const WAITING =
-  /^\P{L}*((loading|please wait|initiali[sz]ing|chargement|cargando|carregando|caricamento|laden|lädt|wird geladen|загрузка|加载中|読み込み中)( (the )?(app|application|page|content|data|docs|en cours))?\P{L}*){0,2}$/iu;
+  /^\P{L}*((loading|please wait|initiali[sz]ing|chargement|cargando|carregando|caricamento|laden|lädt|wird geladen|загрузка|加载中|読み込み中)( (the )?(app|application|page|content|data|docs|en cours))?\P{L}*){1,2}$/iu;
 const ASKS_FOR_SCRIPTS =
   /\b(please|need to|must) (enable|turn on|activate) javascript|^enable javascript|(requires|needs|without) javascript|javascript (is required|must be enabled|is disabled)/i;
 const REDIRECTS = /\blocation(\.href)?\s*=[^=]|\blocation\.(replace|assign)\(/;
@@ -35,9 +35,8 @@ export function isScriptShell(source: Source): boolean {
 
   for (const { tag, next } = visibleTags(source, SHELL); next(); ) {
     const text = tag.start > tag.textStart ? tidyText(source.text(tag.textStart, tag.start)) : '';
-    if (text.length < LONGEST_NOTICE && (WAITING.test(text) || ASKS_FOR_SCRIPTS.test(text)))
-      waits ||= /\p{L}/u.test(text);
-    else {
+    if (text.length < LONGEST_NOTICE && (WAITING.test(text) || ASKS_FOR_SCRIPTS.test(text))) waits = true;
+    else if (text !== '') {
       textLength += text.length;
       mount = undefined;
     }

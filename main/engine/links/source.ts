@@ -1,5 +1,5 @@
 import { TextDecoder } from '@exodus/bytes/encoding.js';
-import { DecodingMode, decodeHTMLAttribute, EntityDecoder, htmlDecodeTree } from 'entities/decode';
+import { DecodingMode, decodeHTMLAttribute, HtmlEntityDecoder } from 'entities/decode';
 
 /** Stands in a view for any part of a character outside ASCII. */
 const FOREIGN = 0x80;
@@ -104,7 +104,7 @@ export function unescapedPartOf(parent: Source, start: number, end: number): Sou
   const view = Buffer.allocUnsafe(escaped.length);
   const origins = new Int32Array(escaped.length + 1);
   let character = 0;
-  const entities = new EntityDecoder(htmlDecodeTree, (codePoint) => {
+  const entities = new HtmlEntityDecoder((codePoint) => {
     character = Math.min(codePoint, FOREIGN);
   });
   let length = 0;

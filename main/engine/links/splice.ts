@@ -20,9 +20,10 @@ export function splice(bytes: Buffer, scan: Scan, replacements: readonly (string
     const start = spans[span] as number;
     // A span inside a tag that was taken out is gone with it.
     const text = start < reached ? undefined : textFor(spans[span + 2] as number, spans[span + 3] as number);
-    if (text === undefined) continue;
-    reached = spans[span + 1] as number;
-    size += text.length * unit - (reached - start);
+    const end = spans[span + 1] as number;
+    if (text === undefined || (unit === 1 && spells(bytes, start, end, text))) continue;
+    reached = end;
+    size += text.length * unit - (end - start);
     changed.push(span);
     texts.push(text);
   }
@@ -56,6 +57,12 @@ function spanWriter({ references, texts }: Scan, replacements: readonly (string 
     }
     return escaped[subject];
   };
+}
+
+function spells(bytes: Buffer, start: number, end: number, text: string): boolean {
+  if (end - start !== text.length) return false;
+  for (let i = 0; i < text.length; i++) if (bytes[start + i] !== text.charCodeAt(i)) return false;
+  return true;
 }
 
 /** Below this length a loop beats the cost of a call into native code. */

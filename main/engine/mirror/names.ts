@@ -1,29 +1,24 @@
 import { isUtf8 } from 'node:buffer';
-import { unescapeBuffer } from 'node:querystring';
 import type { LinkUse } from '../../../app/link-use.ts';
-import { extensionsFor, typeOfExtension } from '../../../app/rules/file-types.ts';
+import { extensionFits, extensionOf, extensionsFor, typeOfExtension } from '../../../app/rules/file-types.ts';
+import { partsOf, percentDecoded } from '../../../app/rules/spelling.ts';
+import { CSS, HTML, isPageType, JAVASCRIPT, UNKNOWN_BINARY } from '../../../app/rules/type-names.ts';
 import type { UrlKey } from '../../../app/rules/url-key.ts';
 import { hostFolder, markOf, portableName, portablePath, splitName, withMark } from './portable.ts';
 
-const HTML = 'text/html';
-const XHTML = 'application/xhtml+xml';
-const UNKNOWN = 'application/octet-stream';
-const KEY_PARTS = /^\w+:\/\/([^/?]*)\/?([^?]*)(\?.*)?$/s;
 /** These name the program that answered, and say nothing of the answer. */
 const SERVER_EXTENSION = /^(php\d?|phtml|aspx?|as[hm]x|axd|jspx?|jsf|do|action|cgi|fcgi|cfm|shtml?)$/;
-/** What a browser would run if a file of unknown content kept this extension. */
-const ACTIVE_EXTENSION = /^(x?html?|xht|svgz?)$/;
 /** Pages and scripts ask for these by their address. */
 const PAGE_PART = /^(image|font|audio|video)\/|^text\/(css|javascript)$/;
 
 const TYPE_BY_USE: Partial<Record<LinkUse, string>> = {
   page: HTML,
   frame: HTML,
-  style: 'text/css',
-  script: 'text/javascript',
+  style: CSS,
+  script: JAVASCRIPT,
 };
 
-interface KeyParts {
+interface KeyNames {
   /** Portable, and the host's folder first. */
   folders: string[];
   /** The last segment, decoded. Empty after a final slash. */
@@ -33,17 +28,17 @@ interface KeyParts {
 
 /** Where a key's file will probably be, before its type is known. It reserves nothing. */
 export function guessPath(key: UrlKey, use: LinkUse): string {
-  const parts = partsOf(key);
+  const parts = namesIn(key);
   const extension = extensionOf(parts.name);
   const named = extension && !SERVER_EXTENSION.test(extension) ? typeOfExtension(extension) : undefined;
-  return pathOf(key, parts, named ?? TYPE_BY_USE[use] ?? UNKNOWN);
+  return pathOf(key, parts, named ?? TYPE_BY_USE[use] ?? UNKNOWN_BINARY);
 }
 
 /** Where a key's file belongs, relative to the copy's folder. `fileName` is from its Content-Disposition. */
 export function pathFor(key: UrlKey, type: string, fileName?: string): string {
-  const parts = partsOf(key);
+  const parts = namesIn(key);
   const { folders, name } = parts;
-  const keepsName = fileName === name || isPage(type) || (PAGE_PART.test(type) && suits(extensionOf(name), type));
+  const keepsName = fileName === name || isPageType(type) || (PAGE_PART.test(type) && suits(extensionOf(name), type));
   if (!fileName || keepsName) return pathOf(key, parts, type);
   // A folder of its own lets the download have exactly the name it was given.
   const folder = portableName((splitName(name)[0] || 'download') + markOf(key));
@@ -95,7 +90,10 @@ export function dispositionName(header: string | undefined): string | undefined 
   }
   const written = parameters.get('filename*')?.replace(/^[\w-]*'[\w-]*'/, '') || parameters.get('filename') || '';
   // Headers arrive as Latin-1, but most servers send UTF-8, raw or percent-encoded.
-  const bytes = /[^\0-\xff]/.test(written) ? Buffer.from(written) : unescapeBuffer(written);
+  const bytes = Buffer.from(
+    written.replace(/%([\da-f]{2})/gi, (_, digits) => String.fromCharCode(Number.parseInt(digits, 16))),
+    /[^\0-\xff]/.test(written) ? 'utf8' : 'latin1',
+  );
   const name = bytes
     .toString(isUtf8(bytes) ? 'utf8' : 'latin1')
     .split(/[/\\]/)
@@ -104,26 +102,20 @@ export function dispositionName(header: string | undefined): string | undefined 
   return name && !/^\.+$/.test(name) ? name : undefined;
 }
 
-function partsOf(key: UrlKey): KeyParts {
-  const [, host = '', path = '', query] = KEY_PARTS.exec(key) ?? [];
-  const segments = path.split('/');
-  const name = decodeSegment(segments.pop() as string);
+function namesIn(key: UrlKey): KeyNames {
+  const { host, path, query } = partsOf(key);
+  const segments = path.slice(1).split('/');
+  const name = percentDecoded(segments.pop() as string);
   const folders = [hostFolder(host)];
-  for (const segment of segments) folders.push(portableName(decodeSegment(segment)));
-  return { folders, name, hasQuery: query !== undefined };
+  for (const segment of segments) folders.push(portableName(percentDecoded(segment)));
+  return { folders, name, hasQuery: query !== '' };
 }
 
-function decodeSegment(segment: string): string {
-  if (!segment.includes('%')) return segment;
-  const bytes = unescapeBuffer(segment);
-  return isUtf8(bytes) ? bytes.toString() : segment;
-}
-
-function pathOf(key: UrlKey, { folders, name, hasQuery }: KeyParts, type: string): string {
+function pathOf(key: UrlKey, { folders, name, hasQuery }: KeyNames, type: string): string {
   const extension = extensionOf(name);
   // `/guide` is saved as `/guide/` would be: one usually redirects to the other, and more pages lie below it.
   const isFolder =
-    name !== '' && isPage(type) && !SERVER_EXTENSION.test(extension) && !(extension && typeOfExtension(extension));
+    name !== '' && isPageType(type) && !SERVER_EXTENSION.test(extension) && !(extension && typeOfExtension(extension));
   const file = withExtension(isFolder || name === '' ? 'index' : name, type);
   return portablePath(
     isFolder ? [...folders, portableName(name)] : folders,
@@ -131,27 +123,12 @@ function pathOf(key: UrlKey, { folders, name, hasQuery }: KeyParts, type: string
   );
 }
 
-const isPage = (type: string): boolean => type === HTML || type === XHTML;
-
-const extensionOf = (name: string): string => /.\.([a-z\d]{1,12})$/is.exec(name)?.[1]?.toLowerCase() ?? '';
-
 /** On disk only the extension tells a browser what a file is. A wrong one stays, before the right one. */
 function withExtension(name: string, type: string): string {
   const extension = extensionOf(name);
-  if (suits(extension, type)) return name;
-  const right = extensionsFor(type)[0];
-  if (right && type !== UNKNOWN) return `${name}.${right}`;
-  return ACTIVE_EXTENSION.test(extension) ? `${name}.bin` : name;
+  if (suits(extension, type) || (type === UNKNOWN_BINARY && extension === '')) return name;
+  return `${name}.${extensionsFor(type)[0] ?? 'bin'}`;
 }
 
-function suits(extension: string, type: string): boolean {
-  if (type === HTML) return extension === 'html' || extension === 'htm';
-  if (type === XHTML) return extension === 'xhtml';
-  if (extension === '' || SERVER_EXTENSION.test(extension)) return false;
-  if (extensionsFor(type).includes(extension)) return true;
-  if (ACTIVE_EXTENSION.test(extension)) return false;
-  // The bytes show only the outer form of many formats: source code is text, a wheel is a ZIP, a feed is XML.
-  if (type === 'text/plain' || type === UNKNOWN) return true;
-  const form = /^(?:application|text)\/(?:.*\+)?(zip|gzip|json|xml)$/.exec(type)?.[1];
-  return form !== undefined && (typeOfExtension(extension)?.endsWith(form) ?? true);
-}
+const suits = (extension: string, type: string): boolean =>
+  !SERVER_EXTENSION.test(extension) && extensionFits(type, extension);

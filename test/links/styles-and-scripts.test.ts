@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { found, rewritten } from './support.ts';
+
+test.each([
+  ['@import "a"; @import url(b) supports(background: url(no)); a { content: "c" }', ['style a', 'style b']],
+  [
+    String.raw`a { b: URL( 'x y' ), url(p\(1\)), url("\68 ex"), url(#local) }`,
+    ['image x y', 'image p(1)', 'image hex'],
+  ],
+  ['a { b: image-set("l" 1x type("image/avif"), url(h) 2x) }', ['image l', 'image h']],
+  ['@font-face { src: local("A"), url(f?v=1#x) format("woff") } a { b: url(i) }', ['font f?v=1', 'image i']],
+  ['@namespace url(http://n.test/); /* url(no) */ @media print { a { b: url(yes) } }', ['image yes']],
+])('stylesheet %s', (css, references) => expect(found(css, 'text/css')).toEqual(references));
+
+test('a module has its addresses rewritten, and its names left', () => {
+  const code = (a, b, c, d) =>
+    `import x from "${a}"; export * from '${b}'; import 'react'; import(\`${c}\`); import(name); // import "/no"
+     new URL('${d}', import.meta.url)`;
+  const result = rewritten(
+    code('/a.js', '../b.js', '/c.js', '/d.png'),
+    (value) => value.replace(/^\//, ''),
+    'text/javascript',
+  );
+  expect(result).toBe(code('./a.js', '../b.js', './c.js', 'd.png'));
+});
+
+test('an import map serves the inline modules after it', () => {
+  const page = `<script type=importmap>{"imports": {"lit": "/lit.js", "kit/": "/kit/", "near/": "./near/"}}</script>
+    <script type=module>import 'lit'; import 'kit/a.js'</script>`;
+  expect(found(page).filter((line) => !line.startsWith('guess'))).toEqual([
+    'script /lit.js',
+    'live page /kit/',
+    'script /kit/a.js',
+  ]);
+  expect(rewritten(page, (value) => (value === '/lit.js' ? 'lit.js' : undefined))).toContain('"lit": "./lit.js"');
+});
+
+test('literals that name an asset are guesses, and never rewritten', () => {
+  const code = `load('search.js'); img.src = "/i/a.png?v=2"; ext = '.js'; say("see a.png"); go('a.html'); get('https://cdn.test/b.js')`;
+  expect(found(code, 'text/javascript')).toEqual(['guess script search.js', 'guess image /i/a.png']);
+  expect(rewritten(code, () => 'changed', 'text/javascript')).toBe(code);
+});
+
+test('guesses are bounded', () => {
+  const code = Array.from({ length: 5000 }, (_, i) => `"${i}.png"`).join();
+  expect(found(code, 'text/javascript')).toHaveLength(200);
+});
+
+test('a manifest has its icons rewritten', () => {
+  const manifest = '{"name": "src", "icons": [{"src": "\\/i.png", "type": "image/png"}]}';
+  expect(JSON.parse(rewritten(manifest, (value) => `..${value}`, 'application/manifest+json'))).toEqual({
+    name: 'src',
+    icons: [{ src: '../i.png', type: 'image/png' }],
+  });
+});
