@@ -86,6 +86,20 @@ describe('settling', () => {
     expect(html).toContain('<main>#/a<a href="http://site.test/?sitefold-route=/b%3Fx%3D1#end"');
     expect(html).toContain('<a href="#top">');
   });
+
+  test('a page leaves nothing running for the next one in its tab', async () => {
+    const single = startRenderer({ tabs: 1 });
+    onTestFinished(() => single.close());
+    const routes = {
+      '/': shell(
+        'main.append(location.hash); onpagehide = () => { for (;;); }; setTimeout(() => location = "/late", 4000)',
+      ),
+    };
+    for (const route of ['/a', '/b', '/b']) {
+      const { html, paths } = await renderFrom(single, routes, `http://site.test/?sitefold-route=${route}`);
+      expect([html.match(/<main>(.*)<\/main>/)[1], paths]).toEqual([`#${route}`, ['/']]);
+    }
+  });
 });
 
 test('the snapshot shows from a file what the scripts made, once', async () => {

@@ -36,6 +36,19 @@ const COMMON_FLAGS = [
 
 const UNWANTED_FEATURES = ['Translate', 'MediaRouter', 'OptimizationHints', 'DestroyProfileOnBrowserClose'];
 
+/** These start requests of their own, or spend time on each page for an interface that nobody sees. */
+const UNWANTED_IN_RENDERING = [
+  'HttpsUpgrades',
+  'Prerender2',
+  'BackForwardCache',
+  'RenderDocument',
+  'PaintHolding',
+  'WebUIOmniboxPopup',
+  'WebUIOmniboxAimPopup',
+  'PreloadTopChromeWebUI',
+  'InitialWebUI',
+];
+
 const FLAGS: Record<BrowserPurpose, string[]> = {
   render: [
     '--headless',
@@ -46,7 +59,7 @@ const FLAGS: Record<BrowserPurpose, string[]> = {
     '--disable-backgrounding-occluded-windows',
     '--disable-renderer-backgrounding',
     '--disable-ipc-flooding-protection',
-    `--disable-features=${[...UNWANTED_FEATURES, 'BackForwardCache', 'HttpsUpgrades', 'Prerender2']}`,
+    `--disable-features=${[...UNWANTED_FEATURES, ...UNWANTED_IN_RENDERING]}`,
     // The dead end for all that is not answered through the port: it goes to a proxy, and no name resolves.
     '--proxy-server=http://dead-end.invalid',
     '--proxy-bypass-list=<-loopback>',
@@ -118,7 +131,9 @@ function portOf(child: ChildProcess, profile: string): DevtoolsPort & { started:
     send: (method, params, session) => pipe.send(method, params, session),
     onEvent: (listener) => void listeners.push(listener),
     async openTab(url) {
-      const { targetId } = await pipe.send<{ targetId: string }>('Target.createTarget', { url, ...(await context) });
+      // A tab behind another draws hardly any frames, and lazy content waits for frames.
+      const wanted = { url, newWindow: true, ...(await context) };
+      const { targetId } = await pipe.send<{ targetId: string }>('Target.createTarget', wanted);
       const attached = await pipe.send<{ sessionId: string }>('Target.attachToTarget', { targetId, flatten: true });
       targets.set(attached.sessionId, targetId);
       return attached.sessionId;

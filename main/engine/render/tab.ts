@@ -103,8 +103,7 @@ export class Tab {
   /** Ends the page, so that nothing it does later can be taken for the next one's doing. */
   async clear(): Promise<void> {
     this.#visit = undefined;
-    await this.#command('Page.navigate', { url: 'about:blank' });
-    await this.#command('Runtime.evaluate', { expression: '0' });
+    await this.#ask('retire');
   }
 
   /** Makes whatever the tab is doing fail at once. */
@@ -194,6 +193,8 @@ export class Tab {
     const use = useOf(paused);
     if (!url || !use || ++visit.requests > MOST_REQUESTS) return undefined;
     const main = use === 'frame' && paused.frameId === this.#mainFrame;
+    // Until the page arrives, whatever else asks is left over from the one before.
+    if (!main && !visit.hasArrived) return undefined;
     if (main && visit.hasArrived) {
       visit.leavingFor ??= url + (paused.request.urlFragment ?? '');
       return undefined;

@@ -22,6 +22,8 @@ export interface Agent {
   /** Roughly how much there is to see, in characters. */
   substance(): number;
   serialize(marker: string, mostCharacters: number): Promise<Serialized | undefined>;
+  /** Ends the page's work, so that the tab can go straight to the next page. */
+  retire(): void;
 }
 
 /** Takes away what could reach past the engine or outlive the page. The browser's dead end is behind this. */
@@ -32,12 +34,18 @@ function disarm(): void {
   // Many pages take its presence for granted, so it stays, and never gets anywhere.
   if (window.ServiceWorkerContainer) ServiceWorkerContainer.prototype.register = () => new Promise(() => {});
   window.print = () => {};
+  // These would run on the next page's time.
+  for (const farewell of ['beforeunload', 'pagehide', 'unload', 'visibilitychange']) {
+    addEventListener(farewell, (event) => event.stopImmediatePropagation(), true);
+  }
 }
 
 const PARTS = { disarm, installActivity, installClock, installRecords, scrollThrough, serialize, styleReader, wrap };
 
 function createAgent(parts: typeof PARTS): Agent {
   const loadedFrom = location.href;
+  const replaceState = history.replaceState.bind(history);
+  const stop = window.stop.bind(window);
   parts.disarm();
   const clock = parts.installClock();
   const activity = parts.installActivity(parts.wrap, clock);
@@ -69,6 +77,13 @@ function createAgent(parts: typeof PARTS): Agent {
       const hosts = [...document.querySelectorAll('body *')].filter((element) => element.shadowRoot).length;
       // biome-ignore lint/performance/useDomNodeTextContent: only visible text counts
       return (document.body?.innerText.trim().length ?? 0) + 50 * (pictures + hosts);
+    },
+    retire() {
+      // From here, even another hash route of the same document is a fresh load.
+      replaceState(null, '', `${location.origin}/?retired=${Math.random()}`);
+      window.navigation?.addEventListener('navigate', (event) => event.preventDefault());
+      clock.stop();
+      stop();
     },
     async serialize(marker, mostCharacters) {
       const result = await parts.serialize(records, parts.styleReader(records), marker, loadedFrom);

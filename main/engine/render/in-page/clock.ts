@@ -3,6 +3,8 @@ export interface Clock {
   /** Infinite when no short timer is set. */
   untilNextTimer(): number;
   skip(ms: number): void;
+  /** Cancels every timer and frame, for good. */
+  stop(): void;
   /** A timer and a frame that the page does not see and that are never skipped. */
   after(ms: number, run: () => void): void;
   nextFrame(): Promise<void>;
@@ -19,11 +21,13 @@ export function installClock(): Clock {
   const realDate = Date.now;
   const timers = new Map<number, { due: number; handle: number; fire(): void }>();
   let skipped = 0;
+  let isStopped = false;
   const now = (): number => realNow() + skipped;
 
   const scheduler =
     (repeats: boolean) =>
     (handler: TimerHandler, wanted?: number, ...rest: unknown[]): number => {
+      if (isStopped) return 0;
       const delay = Math.max(Number(wanted) || 0, 0);
       if (typeof handler !== 'function' || delay > SHORT_MS) {
         return (repeats ? setRepeating : setTimer)(handler, delay, ...rest);
@@ -52,7 +56,7 @@ export function installClock(): Clock {
     setInterval: scheduler(true),
     clearTimeout: clear,
     clearInterval: clear,
-    requestAnimationFrame: (run: FrameRequestCallback) => requestFrame((time) => run(time + skipped)),
+    requestAnimationFrame: (run: FrameRequestCallback) => requestFrame((time) => isStopped || run(time + skipped)),
     Date: new Proxy(Date, {
       construct: (real, values, target) => Reflect.construct(real, values.length ? values : [real.now()], target),
     }),
@@ -67,6 +71,12 @@ export function installClock(): Clock {
         setTimer(resolve, 250);
       }),
     untilNextTimer: () => [...timers.values()].reduce((least, { due }) => Math.min(least, due), Infinity) - now(),
+    stop() {
+      isStopped = true;
+      timers.clear();
+      // Timers are numbered in order, the long ones that are not kept here included.
+      for (let id = setTimer(() => {}); id > 0; id--) clearTimer(id);
+    },
     skip(ms) {
       skipped += ms;
       for (const timer of [...timers.values()].sort((a, b) => a.due - b.due)) {
