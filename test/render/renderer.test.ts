@@ -41,6 +41,13 @@ describe('settling', () => {
     expect(asked[1].headers).toEqual({ accept: '*/*', 'x-key': 'k' });
   });
 
+  test('waits for a long timer only while there is nothing to show', async () => {
+    const late = (text) =>
+      render({ '/': shell('setTimeout(() => main.replaceChildren("Late"), 9000)', `<main>${text}</main>`) });
+    expect((await late('Loading')).html).toContain('<main>Late');
+    expect((await late('The first slide of a show that turns by itself')).html).toContain('<main>The first');
+  });
+
   test('scrolls the page, its panels and its strips', async () => {
     const { html } = await render({
       '/': shell(
@@ -156,6 +163,14 @@ test('the snapshot shows from a file what the scripts made, once', async () => {
     fade: '1',
   });
   expect(html).not.toContain('Turn scripts on');
+});
+
+test('a canvas that holds a picture from another site is kept too', async () => {
+  const draw = `const image = new Image(); image.src = 'http://other.test/a.png';
+    image.onload = () => document.querySelector('canvas').getContext('2d').drawImage(image, 0, 0, 30, 20);`;
+  const { html } = await render({ '/': shell(draw, '<canvas width="30" height="20"></canvas>'), '/a.png': png() });
+  const picture = Buffer.from(html.match(/base64,([^)]*)/)[1], 'base64');
+  expect([picture.readUInt32BE(16), picture.readUInt32BE(20)]).toEqual([30, 20]);
 });
 
 test('nothing goes round the engine, and nothing is sent, opened or downloaded', async () => {

@@ -22,10 +22,13 @@ export const LIMITS: Limits = { hungMs: 15_000, workMs: 15_000, stalledMs: 20_00
 
 /** How far the page's clock may be wound on. Each frame that changes the document uses a step, so animation ends too. */
 const AFTER_LOAD = { skipMs: 3800, stepMs: 100, quietLooks: 2 };
+const WHILE_EMPTY = { skipMs: 10_000, stepMs: 500, quietLooks: 1 };
 const AFTER_SCROLL = { skipMs: 500, stepMs: 250, quietLooks: 1 };
 /** Requests that lead to further requests, time after time, are a feed or a poll. */
 const MOST_WAVES = 25;
 const BLANK_LOOKS = 15;
+/** About as much as "Loading, please wait". */
+const PLACEHOLDER_SUBSTANCE = 30;
 
 /** Waits until the page has nothing more to show, within the limits. False if it never even finished loading. */
 export async function settle(
@@ -71,6 +74,10 @@ export async function settle(
   }
 
   await calm(AFTER_LOAD);
+  if (!isLeaving() && (await ask('substance')) < PLACEHOLDER_SUBSTANCE) {
+    await ask('includeLongTimers');
+    await calm(WHILE_EMPTY);
+  }
   // A blank page may be waiting for something that gives no sign.
   for (let looks = 0; looks < BLANK_LOOKS && hasTime() && !isLeaving() && (await ask('substance')) === 0; looks++) {
     await sleep(100);

@@ -15,7 +15,11 @@ const FOLLOW_ROUTE = `addEventListener('DOMContentLoaded', () => {
 });`;
 
 /** Gives each route link its route's address, and adds the only script that a snapshot holds. */
-export function finishSnapshot({ html, routeLinks, definedElements }: Serialized, marker: string): string {
+export function finishSnapshot(
+  { html, routeLinks, definedElements }: Serialized,
+  marker: string,
+  shots: string[],
+): string {
   const script = [
     definedElements.length > 0 ? defineElements(definedElements) : '',
     routeLinks.length > 0 ? FOLLOW_ROUTE : '',
@@ -27,6 +31,10 @@ export function finishSnapshot({ html, routeLinks, definedElements }: Serialized
   };
   return html
     .replace(new RegExp(`href="${marker}(\\d+);"`, 'g'), (_, index) => attributesOf(routeLinks[Number(index)] ?? ''))
+    .replace(
+      new RegExp(`${marker}shot(\\d+);`, 'g'),
+      (_, index) => `data:image/png;base64,${shots[Number(index)] ?? ''}`,
+    )
     .replace(`<!--${marker}-->`, () => script && `<script>${script}</script>`);
 }
 

@@ -19,6 +19,7 @@ import { Traffic } from './traffic.ts';
 const VIEWPORT = { width: 1280, height: 1024, deviceScaleFactor: 1, mobile: false };
 const MOST_CHARACTERS = 64 * 2 ** 20;
 const MOST_REQUESTS = 5000;
+const MOST_SCREENSHOTS = 20;
 /** A page that leaves with less than this to see was only a way to somewhere else. */
 const LITTLE_SUBSTANCE = 200;
 
@@ -97,7 +98,12 @@ export class Tab {
     const marker = randomUUID();
     const serialized = await this.#ask('serialize', marker, MOST_CHARACTERS);
     if (!serialized) throw new Error('The page grew to more than 64 million characters');
-    return { html: finishSnapshot(serialized, marker), url: visit.url };
+    const shots: string[] = [];
+    for (const area of serialized.screenshots.slice(0, MOST_SCREENSHOTS)) {
+      const wanted = { clip: { ...area, scale: 1 }, captureBeyondViewport: true };
+      shots.push((await this.#command<{ data: string }>('Page.captureScreenshot', wanted)).data);
+    }
+    return { html: finishSnapshot(serialized, marker, shots), url: visit.url };
   }
 
   /** Ends the page, so that nothing it does later can be taken for the next one's doing. */

@@ -17,6 +17,7 @@ export interface Agent {
   look(): Promise<PageState>;
   /** Winds the clock on by `step`, or further to a timer due `within` that time. Returns the time skipped. */
   skip(step: number, within: number | null): Promise<number>;
+  includeLongTimers(): void;
   /** Makes the next move. False when there is none left. */
   scroll(): boolean;
   /** Roughly how much there is to see, in characters. */
@@ -71,6 +72,7 @@ function createAgent(parts: typeof PARTS): Agent {
       await new Promise<void>((resolve) => clock.after(0, resolve));
       return skipped;
     },
+    includeLongTimers: clock.includeLongTimers,
     scroll: () => !moves.next().done,
     substance() {
       const pictures = document.querySelectorAll('body :is(img, svg, canvas, video, iframe), frame').length;

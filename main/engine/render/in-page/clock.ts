@@ -3,6 +3,8 @@ export interface Clock {
   /** Infinite when no short timer is set. */
   untilNextTimer(): number;
   skip(ms: number): void;
+  /** Long timers mostly turn slides and open pop-ups, so they count only on a page with nothing to show. */
+  includeLongTimers(): void;
   /** Cancels every timer and frame, for good. */
   stop(): void;
   /** A timer and a frame that the page does not see and that are never skipped. */
@@ -11,7 +13,7 @@ export interface Clock {
 }
 
 export function installClock(): Clock {
-  const SHORT_MS = 3000;
+  const LONG_MS = 10_000;
   const setTimer = window.setTimeout.bind(window);
   const setRepeating = window.setInterval.bind(window);
   const clearTimer = window.clearTimeout.bind(window);
@@ -19,17 +21,20 @@ export function installClock(): Clock {
   const requestIdle = window.requestIdleCallback.bind(window);
   const realNow = performance.now.bind(performance);
   const realDate = Date.now;
-  const timers = new Map<number, { due: number; handle: number; fire(): void }>();
+  const timers = new Map<number, { delay: number; due: number; handle: number; fire(): void }>();
+  let shortMs = 3000;
   let skipped = 0;
   let isStopped = false;
   const now = (): number => realNow() + skipped;
+
+  const shortTimers = () => [...timers.values()].filter(({ delay }) => delay <= shortMs).sort((a, b) => a.due - b.due);
 
   const scheduler =
     (repeats: boolean) =>
     (handler: TimerHandler, wanted?: number, ...rest: unknown[]): number => {
       if (isStopped) return 0;
       const delay = Math.max(Number(wanted) || 0, 0);
-      if (typeof handler !== 'function' || delay > SHORT_MS) {
+      if (typeof handler !== 'function' || delay > LONG_MS) {
         return (repeats ? setRepeating : setTimer)(handler, delay, ...rest);
       }
       const fire = (): void => {
@@ -38,7 +43,7 @@ export function installClock(): Clock {
         handler.apply(window, rest);
       };
       const id = setTimer(fire, delay);
-      const timer = { due: now() + delay, handle: id, fire };
+      const timer = { delay, due: now() + delay, handle: id, fire };
       timers.set(id, timer);
       return id;
     };
@@ -70,7 +75,10 @@ export function installClock(): Clock {
         requestFrame(() => requestIdle(() => resolve(), { timeout: 100 }));
         setTimer(resolve, 250);
       }),
-    untilNextTimer: () => [...timers.values()].reduce((least, { due }) => Math.min(least, due), Infinity) - now(),
+    untilNextTimer: () => (shortTimers()[0]?.due ?? Infinity) - now(),
+    includeLongTimers() {
+      shortMs = LONG_MS;
+    },
     stop() {
       isStopped = true;
       timers.clear();
@@ -79,7 +87,8 @@ export function installClock(): Clock {
     },
     skip(ms) {
       skipped += ms;
-      for (const timer of [...timers.values()].sort((a, b) => a.due - b.due)) {
+      for (const timer of timers.values()) if (timer.delay > shortMs) timer.due += ms;
+      for (const timer of shortTimers()) {
         clearTimer(timer.handle);
         timer.handle = setTimer(timer.fire, Math.max(timer.due - now(), 0));
       }

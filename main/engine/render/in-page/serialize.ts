@@ -6,6 +6,8 @@ export interface Serialized {
   html: string;
   /** Links whose fragment may be a route. Each stands in `html` as `<marker><index>;`. */
   routeLinks: string[];
+  /** Canvases that only the browser can picture. Each stands in `html` as `<marker>shot<index>;`. */
+  screenshots: { x: number; y: number; width: number; height: number }[];
   /** Custom elements in use. Styles often hide them until they are defined. */
   definedElements: string[];
 }
@@ -21,6 +23,7 @@ export async function serialize(
   const VOID = /^(area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr)$/;
   const RAW_TEXT = /^(noembed|noframes|script|xmp)$/;
   const routeLinks: string[] = [];
+  const screenshots: Serialized['screenshots'] = [];
   const definedElements = new Set<string>();
   // A script that changed the address has changed what relative links mean, but not what was already loaded.
   const hasMoved = location.href.split('#')[0] !== loadedFrom.split('#')[0];
@@ -62,14 +65,22 @@ export async function serialize(
     return document.characterSet !== 'UTF-8' && /\?.*[^ -~]/.test(written) ? link.href : written;
   }
 
-  function paint(canvas: HTMLCanvasElement, attributes: Attributes): void {
+  function pictureOf(canvas: HTMLCanvasElement): string {
     try {
-      const picture = `url(${canvas.toDataURL()}) 0 0/100% 100% no-repeat content-box`;
-      const behind = getComputedStyle(canvas).backgroundColor;
-      attributes.set('style', `${attributes.get('style') ?? ''};background:${picture},${behind}`);
+      return canvas.toDataURL();
     } catch {
-      // It holds another site's picture, which the browser lets no script read.
+      // It holds another site's picture, which no script may read.
+      const { x, y, width, height } = canvas.getBoundingClientRect();
+      if (canvas.ownerDocument !== document || width < 1 || height < 1) return 'data:,';
+      return `${marker}shot${screenshots.push({ x: x + scrollX, y: y + scrollY, width, height }) - 1};`;
     }
+  }
+
+  /** The element stays a canvas, so that the page's styles still find it. */
+  function paint(canvas: HTMLCanvasElement, attributes: Attributes): void {
+    const picture = `url(${pictureOf(canvas)}) 0 0/100% 100% no-repeat content-box`;
+    const behind = getComputedStyle(canvas).backgroundColor;
+    attributes.set('style', `${attributes.get('style') ?? ''};background:${picture},${behind}`);
   }
 
   /** Moves the element's live state into its attributes. */
@@ -180,6 +191,7 @@ export async function serialize(
   return {
     html: html.replace(BLOB_URL, (url) => inlined.get(url) ?? url),
     routeLinks,
+    screenshots,
     definedElements: [...definedElements],
   };
 }
