@@ -38,7 +38,10 @@ describe('a typed address', () => {
   test('any text gives candidates or a problem', () => {
     const text = fc.oneof(fc.string({ unit: 'grapheme' }), fc.webUrl(), fc.domain(), fc.emailAddress());
     const agrees = (typed) => startCandidates(typed).length > 0 === (addressProblem(typed) === undefined);
-    fc.assert(fc.property(text, (typed) => agrees(typed) && parseAddressList(typed).every(agrees)), { seed: 1 });
+    fc.assert(
+      fc.property(text, (typed) => agrees(typed) && parseAddressList(typed).every(agrees)),
+      { seed: 1 },
+    );
   });
 });
 
@@ -125,6 +128,8 @@ test('statuses are named, and only some are worth another try', () => {
 
 test("Retry-After is seconds, or a date on the server's clock", () => {
   const date = 'Mon, 01 Jan 2001 00:00:00 GMT';
-  const waits = ['2', 'Mon, 01 Jan 2001 00:01:00 GMT', 'soon', '-1'].map((value) => retryAfterMs({ date, 'retry-after': value }));
+  const waits = ['2', 'Mon, 01 Jan 2001 00:01:00 GMT', 'soon', '-1'].map((value) =>
+    retryAfterMs({ date, 'retry-after': value }),
+  );
   expect(waits).toEqual([2000, 60_000, undefined, undefined]);
 });

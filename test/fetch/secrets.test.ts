@@ -20,7 +20,15 @@ async function internet(names = {}) {
 }
 
 const sent = async (client, url, options?) => JSON.parse((await get(client, url, options)).text);
-const cookie = { name: 'id', value: 'secret', domain: 'site.test', hostOnly: true, path: '/', secure: false, expires: null };
+const cookie = {
+  name: 'id',
+  value: 'secret',
+  domain: 'site.test',
+  hostOnly: true,
+  path: '/',
+  secure: false,
+  expires: null,
+};
 const secrets = { headers: [['X-Key', 'secret']], cookies: [cookie] };
 
 describe('secrets', () => {
@@ -83,7 +91,17 @@ describe('secrets', () => {
 describe('the address guard', () => {
   test('knows private addresses in every wrapping', () => {
     const v4 = ['127.0.0.1', '0.0.0.0', '10.1.2.3', '172.16.0.1', '192.168.1.1', '169.254.1.1', '100.64.0.1'];
-    const v6 = ['::1', '::', 'fe80::1%eth0', 'fd00::1', 'fec0::1', '::ffff:a00:1', '::7f00:1', '64:ff9b::a00:1', '2002:a00:1::'];
+    const v6 = [
+      '::1',
+      '::',
+      'fe80::1%eth0',
+      'fd00::1',
+      'fec0::1',
+      '::ffff:a00:1',
+      '::7f00:1',
+      '64:ff9b::a00:1',
+      '2002:a00:1::',
+    ];
     expect([...v4, ...v6].filter((address) => !isPrivate(address))).toEqual([]);
     expect([PUBLIC, `::ffff:${PUBLIC}`, `64:ff9b::${PUBLIC}`, '2606:2800::1'].filter(isPrivate)).toEqual([]);
   });
