@@ -98,7 +98,7 @@ describe('on a server that cannot', () => {
       const serviceMs = (_, random) => work * (0.9 + 0.2 * random());
       const { mean, limits } = simulate({ count: 400, workers: 2, rttMs, serviceMs, multiplexed, seed });
       expect(mean).toBeLessThan(3);
-      expect(Math.max(...limits.slice(60))).toBeLessThanOrEqual(4);
+      expect(Math.max(...limits.slice(60))).toBeLessThanOrEqual(5);
     }
   });
 

@@ -32,6 +32,8 @@ const MOST_STREAMS = 100;
 /** Response time is flat up to this multiple of the usual one, or this many milliseconds above it. */
 const FLAT_RATIO = 1.3;
 const FLAT_MS = 5;
+/** This share of the scatter among response times is put down to chance. */
+const SCATTER_SHARE = 0.3;
 /** In rounds: the longest wait before growing again, and before cutting again after cuts that did not help. */
 const LONGEST_HOLD = 64;
 const LONGEST_PATIENCE = 8;
@@ -48,8 +50,25 @@ export function mostAtOnce({ connections, gentle }: PaceSettings, multiplexed: b
   return gentle ? Math.min(most, GENTLE) : most;
 }
 
-/** A queue at the server delays every request, while slow pages delay only themselves: the quick ones tell. */
-const lowerQuartile = (values: number[]): number => values.sort((a, b) => a - b)[(values.length - 1) >> 2] ?? 0;
+interface Round {
+  /** A queue at the server delays every request, while slow pages delay only themselves: the quick ones tell. */
+  quick: Latency;
+  /** The wider the times are scattered, the less a rise means. */
+  scatter: number;
+  mean: number;
+}
+
+function summarise(latencies: Latency[]): Round {
+  const sorted = (bound: keyof Latency): number[] => latencies.map((latency) => latency[bound]).sort((a, b) => a - b);
+  const [least, most] = [sorted('least'), sorted('most')];
+  const quarter = (latencies.length - 1) >> 2;
+  const quick = { least: least[quarter] ?? 0, most: most[quarter] ?? 0 };
+  return {
+    quick,
+    scatter: (least.at(-1 - quarter) ?? 0) - quick.least,
+    mean: least.reduce((sum, ms) => sum + ms) / least.length,
+  };
+}
 
 /**
  * Finds how many requests one host takes at once without slowing down. It judges answers in rounds: a flat round
@@ -65,6 +84,8 @@ export class Pacer {
   #waiting = 0;
   #mostWaiting = 0;
   #round: Latency[] = [];
+  /** Answers still to come from requests that began while a step up was filling the server's queue. */
+  #unsettled = 0;
   /** The response time of this host when it is not loaded. */
   #usual = Infinity;
   /** The share by which the limit next grows. Undefined until the first cut. */
@@ -104,9 +125,11 @@ export class Pacer {
   answered(ticket: Ticket, queuedMs = 0): void {
     this.#waiting--;
     if (ticket.epoch !== this.#epoch) return;
+    // Once a host has suffered, each step up is judged only after it has taken its full effect.
+    if (this.#unsettled-- > 0 && this.#gain !== undefined) return;
     const most = this.#clock.now() - ticket.at - queuedMs;
     this.#round.push({ most, least: most - (this.#clock.busy() - ticket.busy) });
-    if (this.#round.length >= Math.min(Math.max(this.limit, 4), 12)) this.#judgeRound();
+    if (this.#round.length >= Math.min(Math.max(this.limit, this.#trial ? 8 : 4), 12)) this.#judgeRound();
   }
 
   /** A 429, a 503, a reset or a timeout. Requests that were under way together cut the limit once. */
@@ -125,27 +148,28 @@ export class Pacer {
   }
 
   #judgeRound(): void {
-    const least = lowerQuartile(this.#round.map((latency) => latency.least));
-    const most = lowerQuartile(this.#round.map((latency) => latency.most));
+    const round = summarise(this.#round);
+    const { least, most } = round.quick;
+    const settled = this.#unsettled <= -this.#round.length || this.#proven === undefined;
     const limitWasUsed = this.#mostWaiting > this.limit / 4;
     this.#round = [];
     this.#mostWaiting = this.#waiting;
     this.#usual = Math.min(this.#usual, most);
-    const flat = least <= Math.max(this.#usual * FLAT_RATIO, this.#usual + FLAT_MS);
+    const flat = least - round.scatter * SCATTER_SHARE <= Math.max(this.#usual * FLAT_RATIO, this.#usual + FLAT_MS);
 
     const trial = this.#trial;
     this.#trial = undefined;
     if (trial) {
       // In a queue, response time falls in step with the limit. Half of that fall is proof enough.
-      const helped = least <= (trial.latency * (1 + this.limit / trial.from)) / 2;
-      if (!helped && !flat) {
+      const helped = round.mean <= (trial.latency * (1 + this.limit / trial.from)) / 2;
+      if (!helped) {
         this.#takeBack(trial.from, most);
         return;
       }
       this.#backOff(trial.from);
     }
     if (flat) this.#onFlat(limitWasUsed);
-    else if (trial || ++this.#slowRounds >= this.#patience) this.#cut(least, most);
+    else if (trial || (settled && ++this.#slowRounds >= this.#patience)) this.#cut(round);
   }
 
   #onFlat(limitWasUsed: boolean): void {
@@ -158,11 +182,12 @@ export class Pacer {
       const gain = this.#gain ?? (this.multiplexed ? 3 : 1);
       this.#setLimit(from + Math.ceil(from * gain));
       this.#proven = from;
+      this.#unsettled = this.limit - from;
       if (this.#gain) this.#gain = Math.min(1, this.#gain * 2);
     }
   }
 
-  #cut(least: number, most: number): void {
+  #cut({ quick: { least, most }, mean }: Round): void {
     const from = this.limit;
     this.#slowRounds = 0;
     if (from <= GENTLE) {
@@ -173,7 +198,7 @@ export class Pacer {
     // What the host gets through in its usual response time is what it can take at once.
     const capacity = Math.round((from * this.#usual) / least);
     this.#setLimit(Math.max(GENTLE, from >> 1, Math.min(capacity, Math.floor(from * 0.75))));
-    this.#trial = { from, latency: least };
+    this.#trial = { from, latency: mean };
   }
 
   /** The pages are slow in themselves. */
@@ -193,6 +218,7 @@ export class Pacer {
   #setLimit(limit: number): void {
     this.#limit = Math.max(1, limit);
     this.#proven = undefined;
+    this.#unsettled = 0;
     this.#epoch++;
     this.#round = [];
   }
