@@ -20,7 +20,7 @@ function positions({ stars }: Constellation): [number, number][] {
   const xs = stars.map(({ at }) => -at[0] * 15 * squeeze);
   const ys = stars.map(({ at }) => -at[1]);
   const span = (values: number[]) => Math.max(...values) - Math.min(...values);
-  const scale = Math.min((WIDTH - 3 * MARGIN) / span(xs), (HEIGHT - 2 * MARGIN) / span(ys));
+  const scale = Math.min((WIDTH - 3.6 * MARGIN) / span(xs), (HEIGHT - 2 * MARGIN) / span(ys));
   const place = (value: number, all: number[], size: number) =>
     Math.round(size / 2 + (value - Math.min(...all) - span(all) / 2) * scale);
   return xs.map((x, i) => [place(x, xs, WIDTH), place(ys[i] as number, ys, HEIGHT)]);
@@ -34,9 +34,10 @@ export function chart(constellation: Constellation): string {
   );
   const stars = constellation.stars.map(({ name, magnitude }, i) => {
     const [x, y] = points[i] as [number, number];
+    const side = x < WIDTH / 2 ? -1 : 1;
     const radius = 7 - magnitude;
     const label = name
-      ? `<text x="${x + 16}" y="${y - 10}" fill="#f4cf87" font-family="Georgia, serif" font-size="18">${name}</text>`
+      ? `<text x="${x + side * 18}" y="${y + 6}" text-anchor="${side < 0 ? 'end' : 'start'}" fill="#f4cf87" font-family="Georgia, serif" font-size="18">${name}</text>`
       : '';
     return `<circle cx="${x}" cy="${y}" r="${(radius * 2.4).toFixed(1)}" fill="#b9c8ff" opacity=".13"/><circle cx="${x}" cy="${y}" r="${radius.toFixed(1)}" fill="#fff"/>${label}`;
   });

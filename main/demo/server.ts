@@ -6,7 +6,7 @@ import { CSS, HTML, PDF, PLAIN_TEXT, SVG, XML } from '../../app/rules/type-names
 import { CONSTELLATIONS } from './constellations.ts';
 import { about, chartPathOf, constellationPage, firstNight, home, meteors, notFound, pathOf } from './pages.ts';
 import { chart, moon, sky } from './pictures.ts';
-import style from './style.css?raw';
+import { STYLE } from './style.ts';
 
 export interface Demo {
   url: string;
@@ -38,7 +38,7 @@ function filesAt(origin: string): Map<string, File> {
     ...CONSTELLATIONS.map((item): [string, File] => [chartPathOf(item), [SVG, chart(item)]]),
     ['/pictures/sky.svg', [SVG, sky()]],
     ['/pictures/moon.svg', [SVG, moon()]],
-    ['/style.css', [CSS, style]],
+    ['/style.css', [CSS, STYLE]],
     // The deliberate mismatch: an error page, sent as a good PDF.
     ['/downloads/star-chart.pdf', [PDF, notFound()]],
     ['/robots.txt', [PLAIN_TEXT, `User-agent: *\nAllow: /\nSitemap: ${origin}/sitemap.xml\n`]],
