@@ -45,6 +45,15 @@ const CORRECTIONS: Record<string, string[]> = {
 /** These end the names of server scripts and of sites far more often than those of files. */
 const MEANINGLESS = ['php', 'com', 'org'];
 
+/** Text files that servers label as Windows formats: batch files, Graphviz, gettext and Tcl catalogues. */
+const AMBIGUOUS = ['bat', 'dot', 'pot', 'msg'];
+
+/** Whether text under this extension is in order, whatever binary format the header names. */
+export const isOftenMislabelled = (extension: string): boolean => [...AMBIGUOUS, 'csv', 'tsv'].includes(extension);
+
+export const isServerScript = (extension: string): boolean =>
+  /^(?:php\d?|phtml|aspx?|ashx|jsp|cfm|cgi|do|action)$/i.test(extension);
+
 interface Index {
   extensions: Map<string, string[]>;
   types: Map<string, string>;
@@ -68,7 +77,7 @@ function buildIndex(): Index {
       }
     }
   }
-  for (const extension of MEANINGLESS) types.delete(extension);
+  for (const extension of [...MEANINGLESS, ...AMBIGUOUS]) types.delete(extension);
   return { extensions, types };
 }
 
@@ -89,6 +98,8 @@ export function extensionOf(name: string): string {
   return /\.([a-z0-9]{1,12})$/i.exec(name.slice(-13))?.[1]?.toLowerCase() ?? '';
 }
 
+const isMedia = (type: string): boolean => /^(?:image|audio|video|font)\/|\/pdf$/.test(type);
+
 /** Browsers go by the extension of these when they read them from disk. */
 const isBrowserType = (type: string): boolean => isPageType(type) || [CSS, JAVASCRIPT, SVG].includes(type);
 
@@ -101,12 +112,10 @@ export function extensionFits(type: string, extension: string): boolean {
   if (own.includes(extension.toLowerCase())) return true;
   if (extension === '' || isBrowserType(type)) return false;
   const named = typeOfExtension(extension);
-  if (named === undefined) return !/^(?:php\d?|aspx?|ashx|jsp|cfm|cgi|do|action)$/i.test(extension) && !isMedia(type);
+  if (isMedia(type) && own.length > 0) return false;
+  if (named === undefined) return !isServerScript(extension);
   if (type === UNKNOWN_BINARY) return !isBrowserType(named);
   if (isTextType(type)) return !hasSignature(named) && named !== HTML && (named !== XHTML || type === XML);
-  if (isMedia(type) && own.length > 0) return false;
   if (type === ZIP && isZipBased(named)) return true;
   return !hasSignature(named) && !isBrowserType(named) && named !== PLAIN_TEXT;
 }
-
-const isMedia = (type: string): boolean => /^(?:image|audio|video|font)\/|\/pdf$/.test(type);

@@ -1,6 +1,6 @@
 import { type Glob, globLiteral, globSubject, matchesGlob, matchesWildcard, parseGlob } from './glob.ts';
 import { SCHEME, withoutPort, wwwTwin } from './hosts.ts';
-import { partsOf, percentDecoded, withSingleSlashes } from './spelling.ts';
+import { partsOf, percentDecoded } from './spelling.ts';
 
 /** `[pattern=]key,key,...`. Without a pattern it covers every address. */
 export interface StripRule {
@@ -125,12 +125,12 @@ export function deadRules(rules: readonly string[]): number[] {
 /**
  * Rules that also strip `key` at `address` and on its host. Since only one rule counts for an address,
  * the new one repeats the keys it takes over, and stands before narrower rules, which keep their say.
- * With host aliases, pass the address's key.
+ * Patterns see folded hosts and paths, so `address` is best given as its URL key.
  */
 export function ruleAdding(rules: readonly string[], address: string, key: string): string[] {
   const { host, path } = partsOf(address);
   const compiled = rules.map(compileStripRule);
-  const winner = winningRule(compiled, host, withSingleSlashes(path));
+  const winner = winningRule(compiled, host, path);
   if (winner?.strips(key)) return [...rules];
 
   const pattern = `${globLiteral(host)}/*`;
@@ -148,8 +148,8 @@ export function ruleAdding(rules: readonly string[], address: string, key: strin
   return result;
 }
 
-/** The rule that, put last, keeps every key at this address's path. With host aliases, pass its key. */
+/** The rule that, put last, keeps every key at this path. Give the address as its URL key. */
 export function ruleKeepingApart(address: string): string {
   const { host, path } = partsOf(address);
-  return `${globLiteral(host + withSingleSlashes(path))}=`;
+  return `${globLiteral(host + path)}=`;
 }

@@ -1,6 +1,6 @@
 import type { LinkUse } from '../link-use.ts';
 import type { RejectReason } from '../reasons.ts';
-import { extensionFits, typeOfExtension } from './file-types.ts';
+import { extensionFits, isOftenMislabelled, typeOfExtension } from './file-types.ts';
 import { matchesWildcard } from './glob.ts';
 import {
   canonicalType,
@@ -86,8 +86,7 @@ function textFault(detection: Detection): RejectReason | undefined {
   if ((use === 'image' || use === 'font') && !type.startsWith('image/')) return 'text-instead';
   const claim = [header, extensionClaim(detection)].find(isSigned);
   if (claim === undefined || (type === SVG && claim.startsWith('image/'))) return undefined;
-  // Windows servers label every CSV file as an Excel one.
-  if (claim === header && /^[ct]sv$/.test(extension)) return undefined;
+  if (isOftenMislabelled(extension)) return undefined;
   // The name of an archive's or a picture's record, in a service that answers in JSON or XML.
   if (claim !== header && use === 'page' && header === type && !isPageType(type)) return undefined;
   return 'text-instead';

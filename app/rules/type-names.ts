@@ -77,12 +77,13 @@ export const isCompoundFile = (type: string): boolean =>
 export const isProgram = (type: string): boolean => /^application\/x-(?:msdownload|elf|mach-binary)$/.test(type);
 
 const DOCUMENT_OR_MEDIA = /^application\/(?:pdf|wasm|ogg|mp4|vnd\.ms-fontobject|x-shockwave-flash)$/;
+/** Servers give these to playlists, and to sources whose extension a rare format shares, such as `.ts` and `.dts`. */
+const DOUBTFUL_MEDIA = /^(?:image|audio|video)\/(?:mp2t|x-ms-(?:asf|wax|w[mv]x)|prs\..*|vnd\.(?!adobe|djvu).*)$/;
 const ARCHIVE = /^application\/(?:g?zip|zstd|vnd\.rar|x-(?:tar|bzip2?|xz|7z-compressed|debian-package|rpm))$/;
 
 /** Whether every file of this type opens with telltale bytes, so that text cannot be one. */
 export function hasSignature(type: string): boolean {
-  // Servers call TypeScript sources video/mp2t, and ASX playlists video/x-ms-asf.
-  if (isTextType(type) || type === 'video/mp2t' || type === 'video/x-ms-asf') return false;
+  if (isTextType(type) || DOUBTFUL_MEDIA.test(type)) return false;
   if (/^(?:image|audio|video|font)\//.test(type)) return true;
   if (DOCUMENT_OR_MEDIA.test(type) || ARCHIVE.test(type)) return true;
   return isZipBased(type) || isCompoundFile(type) || isProgram(type);

@@ -1,4 +1,4 @@
-import { typeOfExtension } from '../../../app/rules/file-types.ts';
+import { isServerScript, typeOfExtension } from '../../../app/rules/file-types.ts';
 import { type Claims, type Detection, headerClaim, needsFile, promisesFile } from '../../../app/rules/type-gate.ts';
 import {
   CSS,
@@ -58,8 +58,11 @@ function isHtml(sample: Sample): boolean {
   if (content === '') return view.includes('<b>');
   // Scripts, data and prose may quote a page, so a late start only counts where a page or a binary file is expected.
   const expected = header ?? named;
+  const isNameless = sample.extension === '' || isServerScript(sample.extension);
   const mayBePage =
-    expected === undefined ? sample.declared !== PLAIN_TEXT : isPageType(expected) || hasSignature(expected);
+    expected === undefined
+      ? sample.declared !== PLAIN_TEXT && isNameless
+      : isPageType(expected) || hasSignature(expected);
   return mayBePage && !meantAsCode && root !== 'svg' && holdsPage(view) && !isJson(sample);
 }
 

@@ -12,6 +12,15 @@ const SHOWN_VARIANTS = 19;
 export const variantsOf = (store: Store, key: string, limit = -1): Address[] =>
   store.column<Address>(`SELECT url FROM addresses WHERE key = ? AND ${IS_VARIANT} LIMIT ?`, key, limit);
 
+/** Gives SQL `stripping_rule(url)`, since the store does not hold which rule folded an address. */
+export function defineStrippingRule(store: Store): void {
+  const { explain } = appliedKeys(store);
+  store.db.function('stripping_rule', (url: Address) => {
+    const { rule, strippedByRule } = explain(url);
+    return strippedByRule ? rule : null;
+  });
+}
+
 /** One row for the group of each of these folded addresses. */
 export function duplicateRows(store: Store, variantIds: number[]): LedgerRows['duplicates'][] {
   const keys = appliedKeys(store);

@@ -66,7 +66,10 @@ function matchingIds(store: Store, source: TabSource<unknown>, words: string[], 
   const values: string[] = [];
   const tests = [`(${source.conditions.join(' OR ')})`, ...words.map((word) => holding(source, word, values))];
   const select = `SELECT a.id FROM ${source.from} WHERE ${tests.join(' AND ')} ${order && `ORDER BY ${order}`}`;
-  return remembered(store, JSON.stringify([select, values]), () => idsOf(store, select, values));
+  return remembered(store, JSON.stringify([select, values]), () => {
+    source.beforeSorting?.(store);
+    return idsOf(store, select, values);
+  });
 }
 
 /** One page of a tab. A row must hold every word of the search. */

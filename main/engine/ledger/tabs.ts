@@ -1,7 +1,7 @@
 import type { LedgerQuery, LedgerRows, LedgerTab } from '../../../app/ledger.ts';
 import type { Counts } from '../../../app/progress.ts';
 import type { Store } from '../store/store.ts';
-import { duplicateRows, IS_VARIANT } from './duplicates.ts';
+import { defineStrippingRule, duplicateRows, IS_VARIANT } from './duplicates.ts';
 
 /** How one tab is read. In all of its SQL the tab's table is called `a`. */
 export interface TabSource<Row> {
@@ -20,6 +20,8 @@ export interface TabSource<Row> {
   reason?: string;
   /** What each of the row's fields sorts by. */
   sorts: Record<string, string>;
+  /** Defines the SQL functions that `sorts` use. */
+  beforeSorting?(store: Store): void;
   /** The rows with these ids, in this order. One that has left the tab meanwhile is left out. */
   rows(store: Store, ids: number[]): Row[];
 }
@@ -67,7 +69,7 @@ const problems = (shelves: ('failed' | 'broken')[]): TabSource<LedgerRows['probl
 const TABS: { [Tab in LedgerTab]: TabSource<LedgerRows[Tab]> } = {
   // A group goes by the id of its first folded address.
   duplicates: {
-    from: `(SELECT min(id) AS id, key, count(*) AS size FROM addresses INDEXED BY variants
+    from: `(SELECT min(id) AS id, key, url, count(*) AS size FROM addresses INDEXED BY variants
       WHERE ${IS_VARIANT} GROUP BY key) a`,
     conditions: ['1'],
     order: '',
@@ -75,7 +77,8 @@ const TABS: { [Tab in LedgerTab]: TabSource<LedgerRows[Tab]> } = {
     holds: (pattern) => `a.key LIKE ${pattern} OR a.key IN (SELECT key FROM addresses
       WHERE (url LIKE ${pattern} OR path LIKE ${pattern}) AND key NOT LIKE ${pattern})`,
     // A file's name follows from its key.
-    sorts: { url: 'a.key', key: 'a.key', path: 'a.key', count: 'a.size' },
+    sorts: { url: 'a.key', key: 'a.key', path: 'a.key', count: 'a.size', rule: 'stripping_rule(a.url)' },
+    beforeSorting: defineStrippingRule,
     rows: duplicateRows,
   },
   mismatches: listed<LedgerRows['mismatches']>(
