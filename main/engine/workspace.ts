@@ -1,6 +1,6 @@
 import type { Settings } from '../../app/project.ts';
 import { makeFilters } from '../../app/rules/filters.ts';
-import { makeScope } from '../../app/rules/scope.ts';
+import { makeScope, scopeReady } from '../../app/rules/scope.ts';
 import { type Address, keyMaker } from '../../app/rules/url-key.ts';
 import { Admission } from './crawl/admission.ts';
 import { Scanner } from './crawl/scanner.ts';
@@ -31,9 +31,10 @@ export class Workspace {
 
   /** Judges new addresses by these settings. `applyRules` brings the old ones in line. */
   async use(settings: Settings): Promise<void> {
+    await scopeReady(settings);
     this.settings = settings;
     this.keys = keyMaker(settings);
-    this.filters = makeFilters(settings.filters);
+    this.filters = makeFilters(settings.filters, settings.foldUrls);
     this.readRoots();
   }
 

@@ -64,7 +64,7 @@ export class Staging {
   /** Moves a private file into place at the next commit, replacing what is there. */
   put(from: string, to: string): void {
     this.#moves.in.push([from, to]);
-    this.#touched.add(to);
+    this.#touched.add(from).add(to);
   }
 
   /** Moves a file to a private place that is free, before this commit's `put`s. Without one, the file is deleted. */
@@ -72,9 +72,14 @@ export class Staging {
     this.#moves.out.push([from, to]);
   }
 
+  /** Whether the next commit moves a file from or to this path. */
+  isDue(path: string): boolean {
+    return this.#touched.has(path);
+  }
+
   /** A file that is still to be put in place cannot be taken out or read. Call this before changing its row. */
   settle(path: string | null): void {
-    if (path !== null && this.#touched.has(path)) this.commit();
+    if (path !== null && this.isDue(path)) this.commit();
   }
 
   commit(): void {

@@ -119,6 +119,8 @@ export interface Meta {
   outcome: Outcome;
   /** The addresses that the scope is measured from. */
   roots: Address[];
+  /** How many roots there were when addresses outside the scope were last judged. */
+  judgedRoots: number;
   /** The path that the entry page leads to, that page's title, and the id of the site's icon. */
   entry: { path: string; title: string | null; icon: number | null };
   /** The last update. `lastId` is the newest address before it. */

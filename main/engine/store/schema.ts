@@ -109,6 +109,7 @@ CREATE TABLE sitemaps (
   reason TEXT,
   detail TEXT
 );
+CREATE INDEX unread ON sitemaps (id) WHERE done = 0;
 CREATE TABLE sitemap_drops (
   id INTEGER PRIMARY KEY,
   sitemap INTEGER NOT NULL,
