@@ -70,8 +70,9 @@ export class Runs {
       const { project } = this.library.locate(id);
       const held = await this.secrets.load(project, true);
       const { settings, secrets } = await changeSetup(project, change, this.secrets);
-      const changed = isDeepStrictEqual(held, secrets) ? undefined : secrets;
-      if (await this.#steer(id, (run) => run.configure(settings, changed))) {
+      // Unchanged secrets are not sent, since the run's own cookies may be newer than the stored ones.
+      if (!isDeepStrictEqual(held, secrets)) await this.#steer(id, (run) => run.setSecrets(secrets));
+      if (await this.#steer(id, (run) => run.configure(settings))) {
         await this.secrets.save(project, secrets, settings);
         if (change.signIn) await this.#steer(id, (run) => run.resume());
       } else if (change.signIn) {

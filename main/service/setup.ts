@@ -2,6 +2,7 @@ import { addressProblem, startCandidates } from '../../app/addresses.ts';
 import { Refusal } from '../../app/errors.ts';
 import { SETTING_FIELDS, type SettingName } from '../../app/options.ts';
 import { type Project, type Settings, type SettingsInput, settingsSchema } from '../../app/project.ts';
+import { typeOfExtension } from '../../app/rules/file-types.ts';
 import { parseHost } from '../../app/rules/hosts.ts';
 import { NO_SECRETS, parseHeaderLines, parseProxy, type Secrets, takeSecrets } from '../engine/fetch/secrets.ts';
 import type { BrowserIdentity } from '../engine/render/devtools.ts';
@@ -36,7 +37,10 @@ const PROBLEMS: Partial<Record<keyof Settings, (text: string) => string | false 
   sitemapUrls: addressProblem,
   allowedHosts: hostProblem,
   trustedHosts: hostProblem,
-  allowTypes: (text) => !/[/*]/.test(text) && `"${text}" is not a type such as application/pdf or image/*`,
+  allowTypes: (text) =>
+    !/[/*,]/.test(text) &&
+    !typeOfExtension(text.toLowerCase().replace(/^\./, '')) &&
+    `"${text}" is not a type such as application/pdf or image/*`,
   proxy: (text) => !parseProxy(text) && 'must be an address such as http://host:8080 or socks5://host:1080',
   userAgent: (text) => /\p{Cc}/u.test(text) && 'must not hold a line break or another control character',
   timeout: (text) => Number(text) > LONGEST_TIMEOUT_SECONDS && `must be at most ${LONGEST_TIMEOUT_SECONDS}`,

@@ -1,0 +1,74 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { NO_SECRETS } from '../../main/engine/fetch/secrets.ts';
+import { readProject, writeProject } from '../../main/engine/project.ts';
+import { SecretStore } from '../../main/service/secret-store.ts';
+import { filesHolding, filesIn, terminal } from '../support/cli.ts';
+import { links, page, serve } from '../support/site.ts';
+
+const SECRET = 'hunter2-secret';
+const members = () => serve({ '/': page('home', links('/a.html')), '/a.html': page('first') });
+
+test('secrets reach the site on every run, and rest only in a private file until logout', async () => {
+  const site = await members();
+  const user = terminal();
+  writeFileSync(join(user.cwd, 'cookies.txt'), `127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\t${SECRET}\n`);
+  const url = site.url().replace('//', `//me:${SECRET}@`);
+  const outputs = [
+    await user.run('copy', url, '--out', 'copy', '--header', `X-Key: ${SECRET}`, '--cookies', 'cookies.txt'),
+    await user.run('update', 'copy'),
+    await user.run('report', 'copy'),
+  ];
+  expect(site.requests('/a.html').at(1).headers).toMatchObject({
+    'x-key': SECRET,
+    cookie: `session=${SECRET}`,
+    authorization: `Basic ${btoa(`me:${SECRET}`)}`,
+  });
+  expect(JSON.stringify(outputs)).not.toContain(SECRET);
+  expect(filesHolding(join(user.cwd, 'copy'), SECRET)).toEqual([]);
+  const [stored, ...others] = filesIn(user.home);
+  expect([statSync(stored).mode & 0o777, others]).toEqual([0o600, []]);
+
+  await user.run('logout', 'copy');
+  await user.run('update', 'copy');
+  expect(JSON.stringify(site.requests('/a.html').at(2).headers)).not.toContain(SECRET);
+  expect(filesIn(user.home)).toEqual([]);
+});
+
+test('a folder edited by someone else cannot send them elsewhere', async () => {
+  const site = await members();
+  const elsewhere = await serve({ '*': page('elsewhere') });
+  const user = terminal();
+  await user.run('copy', site.url(), '--out', 'copy', '--header', `X-Key: ${SECRET}`);
+  const dir = join(user.cwd, 'copy');
+  const project = readProject(dir);
+  for (const change of [{ startUrls: [site.url(), elsewhere.url()] }, { proxy: elsewhere.url('') }]) {
+    writeProject(dir, { ...project, settings: { ...project.settings, ...change } });
+    const { status, stderr } = await user.run('update', 'copy');
+    expect(status).toBe(1);
+    expect(stderr).toContain(elsewhere.host);
+  }
+  expect(elsewhere.log).toEqual([]);
+});
+
+test('secrets that the desktop app encrypted are explained, and can be given again', async () => {
+  const site = await members();
+  const user = terminal();
+  await user.run('copy', site.url(), '--out', 'copy');
+  vi.stubEnv('SITEFOLD_HOME', user.home);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const desktop = new SecretStore({
+    encrypt: async (text) => Buffer.from(text).reverse(),
+    decrypt: async (bytes) => bytes.reverse().toString(),
+  });
+  const project = readProject(join(user.cwd, 'copy'));
+  const secrets = { ...NO_SECRETS, headers: [['X-Key', SECRET]] };
+  await desktop.save(project, secrets);
+  expect(readFileSync(filesIn(user.home)[0], 'utf8')).not.toContain(SECRET);
+  expect(await desktop.load(project)).toEqual(secrets);
+
+  expect((await user.run('update', 'copy')).stderr).toContain('encrypted by the desktop app');
+  expect((await user.run('update', 'copy', '--header', 'X-Key: new')).status).toBe(0);
+  expect(site.requests('/a.html').at(-1).headers['x-key']).toBe('new');
+});
