@@ -151,5 +151,6 @@ export function ruleAdding(rules: readonly string[], address: string, key: strin
 /** The rule that, put last, keeps every key at this path. Give the address as its URL key. */
 export function ruleKeepingApart(address: string): string {
   const { host, path } = partsOf(address);
-  return `${globLiteral(host + path)}=`;
+  // Doubled slashes must match whether or not they are folded.
+  return `${globLiteral(host + path).replace(/\/{2,}/g, '/*[/]')}=`;
 }

@@ -1,6 +1,4 @@
-import { addressProblem, startCandidates } from '../../../app/addresses.ts';
-import { Refusal } from '../../../app/errors.ts';
-import { routeAddress, withoutRoute } from '../../../app/hash-routes.ts';
+import { withoutRoute } from '../../../app/hash-routes.ts';
 import type { Trace } from '../../../app/ledger.ts';
 import type { Settings } from '../../../app/project.ts';
 import type { Reason } from '../../../app/reasons.ts';
@@ -14,20 +12,14 @@ import type { Store } from '../store/store.ts';
 import { appliedKeys } from './applied.ts';
 import { scopeOf } from './scope-of.ts';
 
-/** The address that was meant, and its row if it has one. Without a scheme, it is the spelling that the copy knows. */
-function lookUp(store: Store, typed: string): { url: Address; own?: AddressRow } {
-  const candidates = startCandidates(typed);
-  const [first] = candidates;
-  if (!first) throw new Refusal('bad-input', addressProblem(typed) ?? `"${typed}" is not a web address.`);
-  const { keyOf } = appliedKeys(store);
-  for (const url of [...startCandidates(routeAddress(typed.trim()) ?? ''), ...candidates]) {
-    const key = keyOf(url);
-    const own = findVariant(store, store.leader(key), key, url);
-    if (own) return { url, own };
-  }
-  const hasRoot = (url: Address): boolean => !!store.meta('roots')?.some((root) => originOf(root) === originOf(url));
-  return { url: candidates.find(hasRoot) ?? first };
+/** The row of exactly this address. Rows are filed under the rules in force, whatever rules are being tried. */
+function ownRow(store: Store, url: Address): AddressRow | undefined {
+  const key = appliedKeys(store).keyOf(url);
+  return findVariant(store, store.leader(key), key, url);
 }
+
+const DROP = `SELECT entry.reason, sitemaps.url AS sitemap
+  FROM sitemaps CROSS JOIN sitemap_drops entry ON entry.sitemap = sitemaps.id AND entry.url = ?`;
 
 function robotsVerdict(store: Store, { obeyRobots }: Settings, url: Address): Trace['robots'] {
   if (!obeyRobots) return 'ignored';
@@ -47,19 +39,14 @@ async function scopeVerdict(store: Store, settings: Settings, url: Address, row?
 }
 
 /** Everything that decides an address's fate under `settings`, and what became of it so far. */
-export async function trace(store: Store, settings: Settings, typed: string): Promise<Trace> {
-  const { url, own } = lookUp(store, typed);
+export async function trace(store: Store, settings: Settings, url: Address): Promise<Trace> {
+  const own = ownRow(store, url);
   const { key, rule, ignoredKeys } = keyMaker(settings).explain(url);
   const leader = store.leader(key);
   // A folded address shares its leader's fate, unless it was left out on its own account.
   const row = own?.state === 'skipped' ? own : (leader ?? (own?.folded ? undefined : own));
   const end = row && (row.state === 'skipped' ? row : store.destination(row));
-  const dropped = row
-    ? undefined
-    : store.get<{ reason: Reason; sitemap: string }>(
-        'SELECT drop_.reason, sitemaps.url AS sitemap FROM sitemaps CROSS JOIN sitemap_drops drop_ ON drop_.sitemap = sitemaps.id AND drop_.url = ?',
-        url,
-      );
+  const dropped = row ? undefined : store.get<{ reason: Reason; sitemap: string }>(DROP, url);
   const savedPath = row?.key === key && end?.state === 'saved' ? end.path : null;
   const isTwin = row?.state === 'twin';
   return {
