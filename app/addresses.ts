@@ -85,13 +85,22 @@ function entriesOf(line: string): string[] {
 /** The entries of a list with their line numbers. Entries that are no address are kept, to be reported. */
 export function listedEntries(text: string): { entry: string; line: number }[] {
   const lines = text.split(/\r\n?|\n/);
-  const isNote = (line: string): boolean => /^\s*(?:#|\/\/\s|sep=.$)|^[\s,;"]*$/.test(line);
+  const isNote = (line: string): boolean => /^\s*(?:#|```|\/\/\s|sep=.$)|^[\s,;"]*$/.test(line);
   const firstAddress = lines.findIndex((line) => !isNote(line) && /https?:|\w\.[a-z]{2}/i.test(line));
   const header = lines.slice(0, Math.max(firstAddress, 0)).findIndex((line) => addressColumn(line));
   const column = addressColumn(lines[header] ?? '');
+  const lastQuoted = lines.findLastIndex((line) => line.includes('"'));
+  let row = '';
+  let inQuotes = false;
   return lines.flatMap((line, index) => {
-    if (index <= header || isNote(line)) return [];
-    const entries = column && !column.only ? [cellsOf(line, column.separator)[column.index] ?? ''] : entriesOf(line);
+    if (index <= header || (!inQuotes && isNote(line))) return [];
+    const isTable = column && !column.only;
+    // A quoted cell may run over several lines.
+    row = inQuotes ? `${row} ${line}` : line;
+    if (isTable && line.split('"').length % 2 === 0)
+      inQuotes = !inQuotes && index < lastQuoted && /(?:^|[\t;,])"/.test(line);
+    if (inQuotes) return [];
+    const entries = isTable ? [cellsOf(row, column.separator)[column.index] ?? ''] : entriesOf(line);
     return entries.filter(Boolean).map((entry) => ({ entry, line: index + 1 }));
   });
 }

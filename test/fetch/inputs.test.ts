@@ -52,7 +52,7 @@ describe('an address list', () => {
     `# mine\n${a}\n${b}\n${a}\n`,
     `${a} ${b}`,
     `"${a}"\tFirst page\n"${b}"\tSecond`,
-    `My sites\n\nTitle,URL,Seen\n"One, two","${a}",yes\n,,\n,${b},no\n`,
+    `My sites\n\nTitle,URL,Seen\n"One,\ntwo","${a}",yes\n,,\n,${b},no\n`,
     `URL\n- ${a} # the first\n2. <${b}>,`,
   ])('%j reads however it was saved', (text) => {
     for (const bytes of asSaved(text)) expect(readUrlList(bytes)).toEqual([a, b]);

@@ -16,22 +16,23 @@ interface BrowserCookie {
 }
 
 const HTTP_ONLY_MARK = /^#HttpOnly_/i;
-/** Editors and chat programs turn tabs into spaces, so any run of blanks separates the first six fields. */
-const COOKIE_LINE = /^(\S+)\s+(true|false)\s+(\/[^\t]*?)\s+(true|false)\s+(?:(-?\d[\d.,e+]*)\s+)?(\S+)(?:\s+(.*))?$/i;
-const LONGEST_LINE = 16_384;
+const FLAG = /^(?:true|false)$/i;
 
 const bareDomain = (domain: string): string =>
   domainToASCII(domain.replace(/^\./, '').replace(/:\d+$/, '')).replace(/^\[|\]$/g, '');
 
+/** Editors and chat programs turn tabs into spaces, and pad with more tabs. */
+function fieldsOf(line: string): string[] {
+  const tabbed = line.split('\t').map((field) => field.trim());
+  const fields = tabbed.length === 6 || tabbed.length === 7 ? tabbed : line.split(/\s+/);
+  return [...fields.slice(0, 6), fields.slice(6).join(' ')];
+}
+
 function parseLine(line: string): StoredCookie | undefined {
-  const fields =
-    line.length <= LONGEST_LINE
-      ? COOKIE_LINE.exec(line.replace(/\s+/g, (run) => (run.includes('\t') ? '\t' : run)))
-      : null;
-  if (!fields) return undefined;
-  const [, host = '', subdomains = '', path = '/', secure = '', expiry = '0', name = '', value = ''] = fields;
-  const [domain, expires] = [bareDomain(host), Number(expiry.replace(',', '.'))];
-  if (domain === '' || Number.isNaN(expires) || /\p{Cc}/u.test(name + value)) return undefined;
+  const [host = '', subdomains = '', path = '', secure = '', expiry = '', name = '', value = ''] = fieldsOf(line);
+  const [domain, expires] = [bareDomain(host), Number(expiry)];
+  const wellFormed = domain !== '' && FLAG.test(subdomains) && path.startsWith('/') && FLAG.test(secure);
+  if (!wellFormed || Number.isNaN(expires) || name + value === '' || /\p{Cc}/u.test(name + value)) return undefined;
   return {
     name: headerBytes(name),
     value: headerBytes(value),
@@ -51,7 +52,7 @@ export function parseCookiesFile(file: Uint8Array | string): StoredCookie[] {
   }
   return text.split(/\r\n?|\n/).flatMap((raw, index) => {
     const line = raw.trim().replace(HTTP_ONLY_MARK, '');
-    if (line === '' || line.startsWith('#')) return [];
+    if (line === '' || /^(?:#|```)/.test(line)) return [];
     const cookie = parseLine(line);
     if (cookie) return [cookie];
     throw new Refusal(
