@@ -118,7 +118,7 @@ export const CONSTELLATIONS: Constellation[] = [
       star(18.75, 37.6, 4.3),
       star(18.91, 36.9, 4.3),
       star(18.98, 32.7, 3.2),
-      star(18.83, 33.4, 3.5, 'Sheliak'),
+      star(18.83, 33.4, 3.5),
     ],
     strokes: [[2, 0, 1, 2, 3, 4, 5, 2]],
   },

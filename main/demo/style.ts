@@ -35,7 +35,6 @@ a { color: var(--gold); text-underline-offset: 3px; }
 .cards, .columns {
   display: grid;
   grid-template-columns: repeat(auto-fit, minmax(280px, 1fr));
-  align-items: start;
   gap: 24px;
   margin: 40px 0;
 }

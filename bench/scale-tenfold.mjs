@@ -1,0 +1,10 @@
+import { copyAtScale } from './support/scale.mjs';
+
+export const about = 'what ten times the pages cost, from 20,000 to 200,000';
+export const onlyWhenNamed = true;
+
+export default async function (bench) {
+  const small = await copyAtScale(bench, 20_000);
+  const large = await copyAtScale(bench, 200_000);
+  console.log(`  ten times the pages took ${(large.ms / small.ms).toFixed(1)} times as long`);
+}

@@ -1,0 +1,16 @@
+import assert from 'node:assert/strict';
+import { count } from './support/bench.mjs';
+import { word } from './support/site.mjs';
+
+export const about = 'searching a copy from the terminal';
+
+export default async function (bench) {
+  for (const pages of [bench.size(100), bench.size(10_000)]) {
+    const { dir } = await bench.copy({ pages });
+    for (const label of ['first search, which builds the index', 'later search']) {
+      const run = await bench.sitefold('search', dir, 'page', word(pages - 1), '--json');
+      assert(run.result.length > 0, 'the search found nothing');
+      bench.report(`${count(pages)} pages, ${label}`, run);
+    }
+  }
+}
