@@ -24,7 +24,8 @@ export async function finishFolder(workspace: Workspace, interruption?: Interrup
   await repairLinks(workspace);
   writeEntryPage(workspace);
   staging.commit();
-  if (!hasWorkLeft && store.counts().failed === 0) rmSync(staging.locate(PARTIAL_FOLDER), { recursive: true, force: true });
+  if (!hasWorkLeft && store.counts().failed === 0)
+    rmSync(staging.locate(PARTIAL_FOLDER), { recursive: true, force: true });
 }
 
 function whyNothing(store: Store): Outcome['failure'] {
@@ -42,7 +43,11 @@ function whyNotUpdated(store: Store): Outcome['failure'] {
   return first?.reason && starts.every(({ reason }) => reason) ? { url: first.url, reason: first.reason } : undefined;
 }
 
-export function outcomeOf(store: Store, run: Pick<Outcome, 'elapsedMs' | 'update'>, interruption?: Interruption): Outcome {
+export function outcomeOf(
+  store: Store,
+  run: Pick<Outcome, 'elapsedMs' | 'update'>,
+  interruption?: Interruption,
+): Outcome {
   const counts = store.counts();
   const gaps = realGaps(store).reduce((sum, { count }) => sum + count, 0);
   const isUnfinished = counts.waiting > 0 || interruption?.halt !== undefined;

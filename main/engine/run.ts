@@ -1,3 +1,4 @@
+import { Refusal } from '../../app/errors.ts';
 import type { Action, Halt, Outcome, Progress } from '../../app/progress.ts';
 import type { Project, Settings } from '../../app/project.ts';
 import { Crawl, type Interruption, type Lasting } from './crawl/crawl.ts';
@@ -121,7 +122,8 @@ export class Run {
   }
 
   async configure(settings: Settings): Promise<void> {
-    const onlyPace = changesOnlyPace(this.#project.settings, settings) && this.#crawl !== undefined && this.#changes.length === 0;
+    const onlyPace =
+      changesOnlyPace(this.#project.settings, settings) && this.#crawl !== undefined && this.#changes.length === 0;
     this.#save({ ...this.#project, settings });
     this.#client.configure(settings);
     this.#hosts.configure(settings);
@@ -150,7 +152,13 @@ export class Run {
 
   #betweenCrawls(change: () => Promise<void>): Promise<void> {
     return new Promise((resolve, reject) => {
-      this.#changes.push(() => change().then(resolve, reject));
+      this.#changes.push(() =>
+        change().then(resolve, (error) => {
+          reject(error);
+          // Anything but a refusal may have left half a change, which must not be committed.
+          if (!(error instanceof Refusal)) throw error;
+        }),
+      );
       this.#crawl?.halt();
       this.#wake();
     });

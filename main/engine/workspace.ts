@@ -39,7 +39,9 @@ export class Workspace {
   }
 
   readRoots(): void {
-    this.roots = this.store.column<Address>("SELECT root FROM addresses WHERE source = 'start' AND root NOT NULL ORDER BY id");
+    this.roots = this.store.column<Address>(
+      "SELECT root FROM addresses WHERE source = 'start' AND root NOT NULL ORDER BY id",
+    );
     this.store.setMeta('roots', this.roots);
     this.scope = makeScope(this.settings, this.roots);
     this.admission.reset({ predicting: true });

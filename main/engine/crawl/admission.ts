@@ -151,17 +151,20 @@ export class Admission {
       changeAddress(store, row, { depth: offer.depth });
       if (settings.depth !== null && row.state !== 'waiting' && row.state !== 'skipped') this.nearer.push(row.id);
     }
-    const confirmed = offer.source === 'start' ? row.source !== 'start' : row.source === 'guess' && offer.source !== 'guess';
+    const confirmed =
+      offer.source === 'start' ? row.source !== 'start' : row.source === 'guess' && offer.source !== 'guess';
     if (confirmed) changeAddress(store, row, { source: offer.source, referrer: offer.referrer });
 
     const isHyperlink = offer.use === 'page';
     const mayBeAPage = isHyperlink && row.use !== 'page' && row.use !== 'frame';
     const isNeeded = !isHyperlink && row.use === 'page';
     const deservesAnother =
-      (row.state === 'skipped' && (JUDGED_ON_SIGHT.has(row.reason) || confirmed || (isNeeded && row.reason === 'page-limit'))) ||
+      (row.state === 'skipped' &&
+        (JUDGED_ON_SIGHT.has(row.reason) || confirmed || (isNeeded && row.reason === 'page-limit'))) ||
       (row.state === 'rejected' && mayBeAPage && row.reason === 'html-instead');
     const usedOtherwise =
-      row.state === 'waiting' && ((mayBeAPage && !TELLING_USES.has(row.use)) || (isNeeded && TELLING_USES.has(offer.use)));
+      row.state === 'waiting' &&
+      ((mayBeAPage && !TELLING_USES.has(row.use)) || (isNeeded && TELLING_USES.has(offer.use)));
     if (!deservesAnother && !usedOtherwise) return;
     // A filter that spoke after the download would only say so again.
     if (row.reason === 'filter' && row.status !== null && !confirmed) return;

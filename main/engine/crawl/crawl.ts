@@ -179,7 +179,10 @@ export class Crawl {
   /** Halts if no site of this copy answers any more, so that the queue is not spent on a dead network. */
   async isCutOff(failure: Failure, url: Address): Promise<boolean> {
     if (!this.#probe || Date.now() - this.#probe.at > PROBE_HOLDS_MS) {
-      const probe = { at: Number.POSITIVE_INFINITY, answers: anyHomeAnswers(this.client, this.workspace.roots, this.signal) };
+      const probe = {
+        at: Number.POSITIVE_INFINITY,
+        answers: anyHomeAnswers(this.client, this.workspace.roots, this.signal),
+      };
       void probe.answers.then(() => Object.assign(probe, { at: Date.now() }));
       this.#probe = probe;
     }

@@ -30,7 +30,12 @@ export interface Plan {
 }
 
 /** Reads a body to its end. Bytes kept in memory stay on the budget until the caller takes them off. */
-export async function download(reply: Reply, staging: Staging, budget: Budget, plan: Plan): Promise<Body | { failure: Failure }> {
+export async function download(
+  reply: Reply,
+  staging: Staging,
+  budget: Budget,
+  plan: Plan,
+): Promise<Body | { failure: Failure }> {
   const { head, ceiling, partial } = plan;
   const chunks: Buffer[] = [];
   let [size, buffered, written, checksum] = [0, 0, 0, 0];
@@ -53,7 +58,8 @@ export async function download(reply: Reply, staging: Staging, budget: Budget, p
   try {
     for (let chunk: Buffer | null = head.bytes; chunk; chunk = head.ended ? null : await reply.read()) {
       size += chunk.length;
-      if (size > ceiling.bytes || (ceiling.deadline && Date.now() > ceiling.deadline)) return { failure: ceiling.failure };
+      if (size > ceiling.bytes || (ceiling.deadline && Date.now() > ceiling.deadline))
+        return { failure: ceiling.failure };
       chunks.push(chunk);
       buffered += chunk.length;
       budget.used += chunk.length;

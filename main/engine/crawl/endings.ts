@@ -18,7 +18,13 @@ function keepWhatIsSaved({ workspace }: Crawl, row: AddressRow, { reason }: Fail
 }
 
 /** Ends a visit that brought no file. */
-export function endWithout(crawl: Crawl, row: AddressRow, state: Ending, failure: Failure, more: AddressChange = {}): void {
+export function endWithout(
+  crawl: Crawl,
+  row: AddressRow,
+  state: Ending,
+  failure: Failure,
+  more: AddressChange = {},
+): void {
   const { store, admission } = crawl.workspace;
   if (row.state === 'saved' || row.state === 'redirected' || row.state === 'twin') {
     keepWhatIsSaved(crawl, row, failure);
@@ -29,7 +35,8 @@ export function endWithout(crawl: Crawl, row: AddressRow, state: Ending, failure
   const ending: AddressChange = wasGuessed ? { state: 'skipped', reason: 'wrong-guess' } : { state, reason, ...more };
   changeAddress(store, row, { queued: 0, status, detail, ...ending });
   const anotherMayDo = state !== 'skipped' || reason === 'robots';
-  if (anotherMayDo && reason !== 'type-not-allowed' && countVariants(store, row.key, 1) > 0) admission.promoteAnother(row);
+  if (anotherMayDo && reason !== 'type-not-allowed' && countVariants(store, row.key, 1) > 0)
+    admission.promoteAnother(row);
   admission.refresh(row);
 }
 
@@ -42,5 +49,6 @@ export function endAtSignIn(crawl: Crawl, row: AddressRow, status: number): void
     changeAddress(crawl.workspace.store, row, { detail: ASKED_ONCE });
     crawl.insights.raise({ id: 'signed-out', kind: 'signed-out', url: crawl.workspace.roots[0] ?? row.url });
     crawl.halt('signed-out');
-  } else endWithout(crawl, row, 'failed', { reason: 'sign-in', status, detail: crawl.isSignedIn ? ASKED_ONCE : undefined });
+  } else
+    endWithout(crawl, row, 'failed', { reason: 'sign-in', status, detail: crawl.isSignedIn ? ASKED_ONCE : undefined });
 }

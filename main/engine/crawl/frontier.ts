@@ -81,6 +81,10 @@ export class Frontier {
     for (let origin = after(''); origin !== undefined; origin = after(origin)) this.wake(origin);
   }
 
+  hasBacklog(origin: string): boolean {
+    return this.#lane(origin).window.length > this.#hosts.at(origin).pacer.limit;
+  }
+
   wake(origin: string): void {
     const lane = this.#lane(origin);
     lane.drained = false;
@@ -139,7 +143,14 @@ export class Frontier {
   }
 
   #lane(origin: string): Lane {
-    const lane = this.#lanes.get(origin) ?? { origin, active: 0, urgent: [], borrowers: [], window: [], drained: false };
+    const lane = this.#lanes.get(origin) ?? {
+      origin,
+      active: 0,
+      urgent: [],
+      borrowers: [],
+      window: [],
+      drained: false,
+    };
     this.#lanes.set(origin, lane);
     return lane;
   }

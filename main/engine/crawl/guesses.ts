@@ -22,12 +22,16 @@ export class Guesses {
     // A script's names mean something beside the script, or beside the page that runs it.
     let page: AddressRow | undefined = row;
     for (let hop = 0; page && page.type !== 'text/html' && hop < 8; hop++) page = store.address(page.referrer ?? 0);
-    const isOwn = page && originOf(answeredAt(page)) === originOf(answeredAt(row)) && (page.use === 'page' || this.#workspace.scope.contains(page.url));
+    const isOwn =
+      page &&
+      originOf(answeredAt(page)) === originOf(answeredAt(row)) &&
+      (page.use === 'page' || this.#workspace.scope.contains(page.url));
     if (!page || !isOwn) return;
     for (const { value, use } of guesses) {
       for (const from of page === row ? [base] : [base, answeredAt(page)]) {
         const url = toAddress(value.replace(/\?.*/s, ''), from);
-        if (!url || originOf(url) !== originOf(from) || this.#tried.has(url) || this.#tried.size >= MOST_GUESSES) continue;
+        if (!url || originOf(url) !== originOf(from) || this.#tried.has(url) || this.#tried.size >= MOST_GUESSES)
+          continue;
         this.#tried.add(url);
         admission.link(url, use, 'guess', row);
       }

@@ -58,7 +58,8 @@ export class Insights {
     const { stripQuery, filters } = settings;
     for (const card of store.cards()) {
       const isAnswered =
-        (card.kind === 'suggested-rule' && `${ruleAdding(stripQuery, `http://${card.host}/`, card.key)}` === `${stripQuery}`) ||
+        (card.kind === 'suggested-rule' &&
+          `${ruleAdding(stripQuery, `http://${card.host}/`, card.key)}` === `${stripQuery}`) ||
         (card.kind === 'runaway' && filters.includes(card.filter)) ||
         (card.kind === 'rule-merges-pages' && !this.#stillMerges(card.examples));
       if (isAnswered) this.withdraw(card.id);

@@ -51,7 +51,11 @@ function repeatsItsParent(store: Store, row: AddressRow): boolean {
   const levels = (of: AddressRow): number => new URL(answeredAt(of)).pathname.split('/').length;
   let child = row;
   for (let repeats = 0; repeats < 2; repeats++) {
-    const id = store.value<number>('SELECT id FROM addresses WHERE id = ? AND content = ?', child.referrer, row.content);
+    const id = store.value<number>(
+      'SELECT id FROM addresses WHERE id = ? AND content = ?',
+      child.referrer,
+      row.content,
+    );
     const parent = id === undefined ? undefined : store.address(id);
     if (!parent || levels(parent) >= levels(child)) return false;
     child = parent;
@@ -70,12 +74,26 @@ function save(workspace: Workspace, row: AddressRow, arrived: AddressRow, arriva
   const document = 'scan' in content ? content : undefined;
   let written: AddressChange = { bytes: arrival.size, checksum: arrival.checksum };
   if (document?.original && links) {
-    written = writeDocument(workspace, { id: row.id, ...claim }, document.snapshot ?? document.bytes, document.scan, links);
+    written = writeDocument(
+      workspace,
+      { id: row.id, ...claim },
+      document.snapshot ?? document.bytes,
+      document.scan,
+      links,
+    );
   } else if ('file' in content) staging.put(content.file, claim.path);
   else staging.write(content.bytes, claim.path);
   keepResponse(store, row.id, arrival.headers, document?.original, document?.snapshot);
   const noted = trouble && { reason: trouble.reason, detail: trouble.detail ?? null };
-  changeAddress(store, row, { ...arrival.facts, ...SETTLED, ...noted, ...claim, ...written, state: 'saved', title: document?.scan.title ?? null });
+  changeAddress(store, row, {
+    ...arrival.facts,
+    ...SETTLED,
+    ...noted,
+    ...claim,
+    ...written,
+    state: 'saved',
+    title: document?.scan.title ?? null,
+  });
 }
 
 /** Makes an arrival the row's file, unless that would lose something or feed a loop. All of it happens in one commit. */

@@ -19,10 +19,15 @@ const BEST = `
     ELSE 6 END, id LIMIT 1`;
 
 export const countVariants = (store: Store, key: UrlKey, upTo: number): number =>
-  store.value<number>('SELECT count(*) FROM (SELECT 1 FROM addresses WHERE key = ? AND folded = 1 LIMIT ?)', key, upTo) ?? 0;
+  store.value<number>(
+    'SELECT count(*) FROM (SELECT 1 FROM addresses WHERE key = ? AND folded = 1 LIMIT ?)',
+    key,
+    upTo,
+  ) ?? 0;
 
 /** Whether a further address of this key could still get its turn. */
-export const hasTriesLeft = (store: Store, key: UrlKey): boolean => countVariants(store, key, MOST_TRIES + 1) <= MOST_TRIES;
+export const hasTriesLeft = (store: Store, key: UrlKey): boolean =>
+  countVariants(store, key, MOST_TRIES + 1) <= MOST_TRIES;
 
 /**
  * Chooses the one address that stands for a key: a saved one, else the first that is still to be tried.

@@ -31,7 +31,8 @@ export class Limits {
   exceededBy(row: AddressRow, file?: { type: string; size: number }): Failure | undefined {
     const { store, settings } = this.#workspace;
     const { maxPages, maxSize } = settings;
-    if ((maxPages === null && maxSize === null) || row.state === 'saved' || row.override === 'include') return undefined;
+    if ((maxPages === null && maxSize === null) || row.state === 'saved' || row.override === 'include')
+      return undefined;
     const { pages, bytes } = store.counts();
     const isPage = row.use === 'page' && (file ? isPageType(file.type) : guessPath(row.key, row.use).endsWith('.html'));
     if (isPage && maxPages !== null && pages >= maxPages) return { reason: 'page-limit' };
@@ -49,15 +50,24 @@ export class Limits {
     const isDeclared = 'content-length' in headers;
     if (maxSize !== null) ceilings.push({ bytes: maxSize, failure: { reason: 'size-limit' } });
     if (isPageType(type) || type === 'text/css') {
-      ceilings.push({ bytes: LARGEST_DOCUMENT, failure: tooLarge('Links cannot be mended in a document of more than 64 MiB.') });
+      ceilings.push({
+        bytes: LARGEST_DOCUMENT,
+        failure: tooLarge('Links cannot be mended in a document of more than 64 MiB.'),
+      });
     }
-    if (!isDeclared && (LIVE_STREAM.test(headers['content-type'] ?? '') || 'icy-name' in headers || 'icy-br' in headers)) {
+    if (
+      !isDeclared &&
+      (LIVE_STREAM.test(headers['content-type'] ?? '') || 'icy-name' in headers || 'icy-br' in headers)
+    ) {
       ceilings.push({ bytes: -1, failure: tooLarge('It is a live stream.') });
     }
     if (maxFileSize !== null) ceilings.push({ bytes: maxFileSize, failure: tooLarge() });
     else if (encoded || !isDeclared) {
       const bytes = isTextType(type) ? LARGEST_UNDECLARED_TEXT : LARGEST_UNDECLARED;
-      ceilings.push({ bytes, failure: tooLarge(`It declared no size, and ran past ${bytes / MIB} MiB or 10 minutes.`) });
+      ceilings.push({
+        bytes,
+        failure: tooLarge(`It declared no size, and ran past ${bytes / MIB} MiB or 10 minutes.`),
+      });
     }
     const lowest = ceilings.reduce((a, b) => (b.bytes < a.bytes ? b : a));
     return isDeclared ? lowest : { ...lowest, deadline: Date.now() + LONGEST_UNDECLARED_MS };

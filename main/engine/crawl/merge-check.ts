@@ -14,7 +14,10 @@ const LARGEST_SAMPLE = 8 * 2 ** 20;
 const MOST_UNDECIDED = 200;
 const ROWS_PER_LOOK = 1000;
 
-async function fetchSample({ client, robots, frontier, hosts, signal }: Crawl, { url, origin }: AddressRow): Promise<Buffer | undefined> {
+async function fetchSample(
+  { client, robots, frontier, hosts, signal }: Crawl,
+  { url, origin }: AddressRow,
+): Promise<Buffer | undefined> {
   if (looksLikeSignOut(url) || (await robots.objection(url, origin))) return undefined;
   const slot = await frontier.borrow(origin);
   try {
@@ -55,14 +58,18 @@ export class MergeCheck {
       const variant = store.address(id);
       const leader = variant && store.leader(variant.key);
       if (leader?.state === 'waiting' && this.#undecided.length < MOST_UNDECIDED) this.#undecided.push(id);
-      if (variant && leader?.state === 'saved' && isPageType(leader.type ?? '')) await this.#compare(variant, leader, crawl);
+      if (variant && leader?.state === 'saved' && isPageType(leader.type ?? ''))
+        await this.#compare(variant, leader, crawl);
     }
   }
 
   async #compare(variant: AddressRow, leader: AddressRow, crawl?: Crawl): Promise<void> {
     const { store, keys } = this.#workspace;
     if (!crawl && variant.state !== 'saved') return;
-    const [mine, theirs] = [variant.url, leader.url].map((url) => ({ ...keys.explain(url), query: new URL(url).searchParams }));
+    const [mine, theirs] = [variant.url, leader.url].map((url) => ({
+      ...keys.explain(url),
+      query: new URL(url).searchParams,
+    }));
     const rule = mine?.rule;
     if (!mine || !theirs || !rule) return;
     const differing = [...new Set([...mine.ignoredKeys, ...theirs.ignoredKeys])].filter(
@@ -77,7 +84,12 @@ export class MergeCheck {
 
     const saved = readOriginal(store, leader.id)?.body;
     const other = readOriginal(store, variant.id)?.body ?? (crawl && (await fetchSample(crawl, variant)));
-    if (!saved || !other || sameSubstance({ address: answeredAt(leader), body: saved }, { address: variant.url, body: other })) return;
+    if (
+      !saved ||
+      !other ||
+      sameSubstance({ address: answeredAt(leader), body: saved }, { address: variant.url, body: other })
+    )
+      return;
     this.#samples.set(id, SAMPLES_PER_KEY);
     this.#insights.raise({ id, kind: 'rule-merges-pages', rule, key, examples: [leader.url, variant.url] });
   }

@@ -1,6 +1,17 @@
-import { createReadStream, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import {
+  createReadStream,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import type { Address } from '../../../app/rules/url-key.ts';
 import type { Reply } from '../fetch/client.ts';
+import { BodyError } from '../fetch/faults.ts';
 import { PARTIAL_FOLDER, type Staging } from '../mirror/staging.ts';
 import type { Headers } from '../store/originals.ts';
 
@@ -18,7 +29,10 @@ const WORTH_CONTINUING = 2 ** 20;
 const validatorOf = ({ etag, 'last-modified': modified }: Headers): string | undefined =>
   etag && !etag.startsWith('W/') ? etag : modified;
 
-export const rangeHeaders = ({ have, headers }: Partial): Headers => ({ range: `bytes=${have}-`, 'if-range': validatorOf(headers) ?? '' });
+export const rangeHeaders = ({ have, headers }: Partial): Headers => ({
+  range: `bytes=${have}-`,
+  'if-range': validatorOf(headers) ?? '',
+});
 
 /** Large downloads under way. They stay on disk between tries and between runs. */
 export class Partials {
@@ -60,7 +74,8 @@ export class Partials {
 
   drop(id: number): void {
     if (!this.#ids.delete(id)) return;
-    for (const name of [`${id}`, `${id}.json`]) rmSync(this.#staging.locate(`${PARTIAL_FOLDER}/${name}`), { force: true });
+    for (const name of [`${id}`, `${id}.json`])
+      rmSync(this.#staging.locate(`${PARTIAL_FOLDER}/${name}`), { force: true });
   }
 
   /** Makes a 206 read like the whole response, if it continues exactly where the file ends. */
@@ -69,25 +84,26 @@ export class Partials {
     const isSameVersion = [undefined, validatorOf(partial.headers)].includes(validatorOf(reply.headers));
     const fits = reply.headers['content-range'] === `bytes ${partial.have}-${total - 1}/${total}`;
     if (!fits || !isSameVersion || reply.encoded) return undefined;
-    const stream = createReadStream(this.#staging.locate(partial.path), { end: partial.have - 1, highWaterMark: 2 ** 20 });
+    const stream = createReadStream(this.#staging.locate(partial.path), {
+      end: partial.have - 1,
+      highWaterMark: 2 ** 20,
+    });
     const onDisk = stream[Symbol.asyncIterator]();
     let received = 0;
-    return {
+    const [read, cancel] = [reply.read.bind(reply), reply.cancel.bind(reply)];
+    return Object.assign(reply, {
       status: 200,
       headers: partial.headers,
-      setCookie: reply.setCookie,
-      encoded: false,
-      packed: () => undefined,
-      async read() {
-        const chunk: Buffer | null = (received < partial.have && (await onDisk.next()).value) || (await reply.read());
+      async read(): Promise<Buffer | null> {
+        const chunk: Buffer | null = (received < partial.have && (await onDisk.next()).value) || (await read());
         received += chunk?.length ?? 0;
-        if (!chunk && received !== total) throw Object.assign(new Error('cut short'), { failure: { reason: 'cut-short' } });
+        if (!chunk && received !== total) throw new BodyError({ reason: 'cut-short' });
         return chunk;
       },
-      cancel() {
+      cancel(): void {
         stream.destroy();
-        reply.cancel();
+        cancel();
       },
-    };
+    });
   }
 }

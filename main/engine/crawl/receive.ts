@@ -48,14 +48,23 @@ function refusal(visit: Visit, glimpse: Glimpse, facts: { bytes?: number; signIn
   const { filters } = crawl.workspace;
   const { type } = glimpse.detection;
   const { status } = glimpse.reply;
-  const judgement = row.source === 'guess' && isPageType(type) ? ({ keep: false, reason: 'html-instead' } as const) : judge(visit, glimpse, facts.signInForm);
+  const judgement =
+    row.source === 'guess' && isPageType(type)
+      ? ({ keep: false, reason: 'html-instead' } as const)
+      : judge(visit, glimpse, facts.signInForm);
   if (!judgement.keep) {
     const end = (): void => endWithout(crawl, row, 'rejected', { reason: judgement.reason, status }, evidence(glimpse));
     return { end, isByChoice: judgement.reason === 'type-not-allowed' };
   }
-  const verdict = filters.needsResponse && row.override !== 'include' ? filters.verdict(url, { type, bytes: facts.bytes }) : undefined;
+  const verdict =
+    filters.needsResponse && row.override !== 'include'
+      ? filters.verdict(url, { type, bytes: facts.bytes })
+      : undefined;
   if (!verdict || verdict.admit) return undefined;
-  return { end: (): void => endWithout(crawl, row, 'skipped', { reason: 'filter', status }, { rule: verdict.filter, type }), isByChoice: true };
+  return {
+    end: (): void => endWithout(crawl, row, 'skipped', { reason: 'filter', status }, { rule: verdict.filter, type }),
+    isByChoice: true,
+  };
 }
 
 /** A form at an address that is no sign-in page's stands in for something else. */
@@ -65,7 +74,13 @@ function standsInForAPage({ crawl, row, url }: Visit): boolean {
   return row.state !== 'saved' ? crawl.isSignedIn || isRedirected : crawl.isSignedIn;
 }
 
-function arrivalOf(visit: Visit, glimpse: Glimpse, size: number, checksum: number, content: Arrival['content']): Arrival {
+function arrivalOf(
+  visit: Visit,
+  glimpse: Glimpse,
+  size: number,
+  checksum: number,
+  content: Arrival['content'],
+): Arrival {
   const { reply, detection, fileName } = glimpse;
   const judgement = judge(visit, glimpse);
   const renamed = judgement.keep && judgement.renamed;
@@ -93,9 +108,14 @@ async function receiveDocument(visit: Visit, glimpse: Glimpse, body: Buffer): Pr
   const scanned = await workspace.scanner.scan(job);
   const rendered = isPageType(type) ? await crawl.rendering.snapshot(visit, reply, body, scanned.scan) : undefined;
   const snapshot = rendered && 'snapshot' in rendered ? rendered.snapshot : undefined;
-  const scan = snapshot ? (await workspace.scanner.scan({ bytes: snapshot, type, charset: 'utf-8' })).scan : scanned.scan;
+  const scan = snapshot
+    ? (await workspace.scanner.scan({ bytes: snapshot, type, charset: 'utf-8' })).scan
+    : scanned.scan;
   if (crawl.signal.aborted) return;
-  Object.assign(row, workspace.store.get<AddressRow>('SELECT use, source, depth, hops FROM addresses WHERE id = ?', row.id));
+  Object.assign(
+    row,
+    workspace.store.get<AddressRow>('SELECT use, source, depth, hops FROM addresses WHERE id = ?', row.id),
+  );
 
   if (scan.signInForm && standsInForAPage(visit)) return endAtSignIn(crawl, row, reply.status);
   const refused = refusal(visit, glimpse, { bytes: body.length, signInForm: scan.signInForm });
@@ -121,7 +141,8 @@ async function receiveWhole(visit: Visit, glimpse: Glimpse, body: Body): Promise
     if ('bytes' in body) return receiveDocument(visit, glimpse, body.bytes);
     return visit.crawl.oneAtATime(() => receiveDocument(visit, glimpse, readFileSync(staging.locate(body.file))));
   }
-  if (glimpse.detection.provisional && 'file' in body) glimpse.detection = await refine(glimpse.detection, staging.locate(body.file));
+  if (glimpse.detection.provisional && 'file' in body)
+    glimpse.detection = await refine(glimpse.detection, staging.locate(body.file));
   if (visit.crawl.signal.aborted) return;
   const refused = refusal(visit, glimpse, { bytes: body.size });
   if (refused) return refused.end();

@@ -62,7 +62,11 @@ function namesADownload(url: Address): boolean {
 function offerFor(crawl: Crawl, row: AddressRow, to: Address): Offer {
   // An update does not follow a start address to wherever the name has been sold or parked.
   const staysStart = row.source === 'start' && row.state !== 'saved' && row.state !== 'redirected';
-  const isDownload = row.use === 'page' && !staysStart && !crawl.workspace.scope.contains(to) && (namesADownload(row.url) || namesADownload(to));
+  const isDownload =
+    row.use === 'page' &&
+    !staysStart &&
+    !crawl.workspace.scope.contains(to) &&
+    (namesADownload(row.url) || namesADownload(to));
   const source = staysStart ? 'start' : row.source === 'guess' ? 'guess' : 'redirect';
   return { use: isDownload ? 'asset' : row.use, source, referrer: row.id, depth: row.depth, hops: row.hops + 1 };
 }
@@ -78,7 +82,14 @@ function record(crawl: Crawl, row: AddressRow, asked: Address, target: AddressRo
   if (row.redirectTo !== target.id) noteChange(store, row, null);
   const askedUrl = asked === row.url ? null : asked;
   const cleared = { queued: 0, reason: null, detail: null, content: null, type: null };
-  changeAddress(store, row, { ...cleared, state: 'redirected', redirectTo: target.id, status, askedUrl, fetchedAt: Date.now() });
+  changeAddress(store, row, {
+    ...cleared,
+    state: 'redirected',
+    redirectTo: target.id,
+    status,
+    askedUrl,
+    fetchedAt: Date.now(),
+  });
   keepResponse(store, row.id, headers);
   admission.refresh(row);
 }
@@ -89,12 +100,27 @@ function comeBack(crawl: Crawl, row: AddressRow, head: AddressRow, to: Address, 
   const { store } = workspace;
   const count = (bounces.get(head.id) ?? 0) + 1;
   bounces.set(head.id, count);
-  changeAddress(store, row, { state: 'redirected', redirectTo: head.id, queued: 0, status, override: row.override ?? 'bounce' });
+  changeAddress(store, row, {
+    state: 'redirected',
+    redirectTo: head.id,
+    queued: 0,
+    status,
+    override: row.override ?? 'bounce',
+  });
   // Others that were sent the same way before the cookie was set have not moved either.
-  const sentHere = store.all<AddressRow>("SELECT * FROM addresses WHERE shelf = 'unlisted' AND state = 'redirected' AND redirectTo = ?", row.id);
+  const sentHere = store.all<AddressRow>(
+    "SELECT * FROM addresses WHERE shelf = 'unlisted' AND state = 'redirected' AND redirectTo = ?",
+    row.id,
+  );
   for (const other of [head, ...sentHere.filter(({ id }) => id !== head.id)]) {
     requeue(store, other, { state: 'waiting', redirectTo: null });
-    frontier.again(other, { id: other.id, ask: other === head ? to : undefined, redirects: count, failures: 0, refusals: 0 });
+    frontier.again(other, {
+      id: other.id,
+      ask: other === head ? to : undefined,
+      redirects: count,
+      failures: 0,
+      refusals: 0,
+    });
   }
 }
 
@@ -110,7 +136,8 @@ export async function followRedirect(crawl: Crawl, row: AddressRow, task: Task, 
   let to = toAddress(reply.headers.location ?? '', asked);
   if (!to) return fail('bad-redirect');
   // A browser carries the fragment across a redirect, and a route is one.
-  if (hasRoute(asked)) to = `${to}${to.includes('?') ? '&' : '?'}${asked.slice(asked.lastIndexOf(ROUTE_KEY))}` as Address;
+  if (hasRoute(asked))
+    to = `${to}${to.includes('?') ? '&' : '?'}${asked.slice(asked.lastIndexOf(ROUTE_KEY))}` as Address;
   if (task.redirects + row.hops >= MOST_REDIRECTS + (row.use === 'page' ? 0 : 20)) return fail('redirect-loop');
   if (keys.keyOf(to) === row.key) return askAgain(to);
 
@@ -133,7 +160,10 @@ export async function followRedirect(crawl: Crawl, row: AddressRow, task: Task, 
     // The site has turned its redirect around, which the other end will show when its turn comes.
     return endWithout(crawl, row, 'failed', { reason: 'moved', status });
   }
-  if (head) return (crawl.bounces.get(head.id) ?? 0) < MOST_BOUNCES ? comeBack(crawl, row, head, to, status) : fail('redirect-loop');
+  if (head)
+    return (crawl.bounces.get(head.id) ?? 0) < MOST_BOUNCES
+      ? comeBack(crawl, row, head, to, status)
+      : fail('redirect-loop');
   record(crawl, row, asked, target, reply);
   const next = store.destination(target);
   if (next.queued) frontier.hurry(next, task.headers);

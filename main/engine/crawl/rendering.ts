@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { hasRoute, withoutRoute } from '../../../app/hash-routes.ts';
 import type { Failure } from '../../../app/reasons.ts';
-import type { Reply } from '../fetch/client.ts';
+import { type Reply, userAgentOf } from '../fetch/client.ts';
 import type { Scan } from '../links/scan.ts';
 import type { Answerer, createRenderer } from '../render/renderer.ts';
 import { readOriginal } from '../store/originals.ts';
@@ -33,7 +33,12 @@ export class Rendering {
   }
 
   /** The page as its scripts leave it. Undefined for a page that needs no browser, or has none. */
-  async snapshot({ row, url }: Visit, { status, headers }: Reply, body: Buffer, scan: Scan): Promise<{ snapshot: Buffer } | { failure: Failure } | undefined> {
+  async snapshot(
+    { row, url }: Visit,
+    { status, headers }: Reply,
+    body: Buffer,
+    scan: Scan,
+  ): Promise<{ snapshot: Buffer } | { failure: Failure } | undefined> {
     const { workspace, insights, openBrowser, signal } = this.#crawl;
     const { render } = workspace.settings;
     const isOwnPage = row.use === 'page' || (row.use === 'frame' && workspace.scope.contains(url));
@@ -44,8 +49,11 @@ export class Rendering {
     this.#inLine.set(row.id, own);
     this.#crawl.announce(row.id);
     try {
-      this.#renderer ??= import('../render/renderer.ts').then(({ createRenderer }) => createRenderer({ openBrowser, userAgent: this.#crawl.client.userAgent }));
-      const answer: Answerer = async (request) => (request.url === withoutRoute(url) ? own : this.#crawl.track(() => this.#answer(request, row)));
+      this.#renderer ??= import('../render/renderer.ts').then(({ createRenderer }) =>
+        createRenderer({ openBrowser, userAgent: userAgentOf(workspace.settings, this.#crawl.client.secrets()) }),
+      );
+      const answer: Answerer = async (request) =>
+        request.url === withoutRoute(url) ? own : this.#crawl.track(() => this.#answer(request, row));
       const result = await (await this.#renderer).render(url, answer, signal);
       if (result !== 'no-browser') return 'failure' in result ? result : { snapshot: Buffer.from(result.html) };
       this.#hasNoBrowser = true;
@@ -77,15 +85,25 @@ export class Rendering {
         continue;
       }
       if (row.state === 'redirected') {
-        return { status: 302, headers: { location: store.address(row.redirectTo ?? 0)?.url ?? '' }, body: Buffer.alloc(0) };
+        return {
+          status: 302,
+          headers: { location: store.address(row.redirectTo ?? 0)?.url ?? '' },
+          body: Buffer.alloc(0),
+        };
       }
       const file = store.destination(row);
       if (file.path === null || file.bytes > LARGEST_ANSWER) {
-        return row.state === 'failed' && row.status ? { status: row.status, headers: {}, body: Buffer.alloc(0) } : undefined;
+        return row.state === 'failed' && row.status
+          ? { status: row.status, headers: {}, body: Buffer.alloc(0) }
+          : undefined;
       }
       const original = readOriginal(store, file.id);
       if (!original?.body) staging.settle(file.path);
-      return { status: 200, headers: original?.headers ?? {}, body: original?.body ?? readFileSync(staging.locate(file.path)) };
+      return {
+        status: 200,
+        headers: original?.headers ?? {},
+        body: original?.body ?? readFileSync(staging.locate(file.path)),
+      };
     }
   }
 }

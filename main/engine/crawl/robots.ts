@@ -41,11 +41,15 @@ export class Robots {
   async #load(origin: string, typed: boolean): Promise<Answer> {
     const { workspace, hosts } = this.#crawl;
     const { store, settings } = workspace;
-    const kept = store.get<{ body: Uint8Array; fetchedAt: number }>('SELECT body, fetchedAt FROM robots WHERE origin = ?', origin);
+    const kept = store.get<{ body: Uint8Array; fetchedAt: number }>(
+      'SELECT body, fetchedAt FROM robots WHERE origin = ?',
+      origin,
+    );
     let body = kept && Date.now() - kept.fetchedAt < FRESH_FOR_MS ? kept.body : undefined;
     if (!body) {
       const fetched = await this.#fetch(origin, typed);
-      if (Buffer.isBuffer(fetched)) store.run('INSERT OR REPLACE INTO robots VALUES (?, ?, ?)', origin, fetched, Date.now());
+      if (Buffer.isBuffer(fetched))
+        store.run('INSERT OR REPLACE INTO robots VALUES (?, ?, ?)', origin, fetched, Date.now());
       else if (!kept) return { failure: fetched };
       body = Buffer.isBuffer(fetched) ? fetched : kept?.body;
     }

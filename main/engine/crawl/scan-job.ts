@@ -20,5 +20,9 @@ export interface Scanned {
 export async function runScanJob(job: ScanJob): Promise<Scanned> {
   await scannersReady(job.type);
   const bytes = Buffer.from(job.bytes.buffer, job.bytes.byteOffset, job.bytes.length);
-  return { scan: scanDocument(bytes, job.type, job.charset), checksum: crc32(bytes), packed: job.pack ? pack(bytes) : undefined };
+  return {
+    scan: scanDocument(bytes, job.type, job.charset),
+    checksum: crc32(bytes),
+    packed: job.pack ? pack(bytes) : undefined,
+  };
 }

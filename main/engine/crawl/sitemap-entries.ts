@@ -10,12 +10,25 @@ import type { Workspace } from '../workspace.ts';
 export const LISTED = { use: 'page', source: 'sitemap', referrer: null, depth: 1, hops: 0 } as const;
 const DEEPEST_INDEX = 4;
 
-export function addSitemap(store: Store, { url, speaksFor, source, level }: Pick<SitemapRow, 'url' | 'speaksFor' | 'source' | 'level'>): void {
-  store.run('INSERT OR IGNORE INTO sitemaps (url, speaksFor, source, level) VALUES (?, ?, ?, ?)', url, speaksFor, source, level);
+export function addSitemap(
+  store: Store,
+  { url, speaksFor, source, level }: Pick<SitemapRow, 'url' | 'speaksFor' | 'source' | 'level'>,
+): void {
+  store.run(
+    'INSERT OR IGNORE INTO sitemaps (url, speaksFor, source, level) VALUES (?, ?, ?, ?)',
+    url,
+    speaksFor,
+    source,
+    level,
+  );
 }
 
 /** Admits a sitemap's entry, or lists why it is dropped. Returns whether it is kept. */
-export function takeEntry(workspace: Workspace, sitemap: SitemapRow, { loc, isSitemap }: { loc: string; isSitemap: boolean }): boolean {
+export function takeEntry(
+  workspace: Workspace,
+  sitemap: SitemapRow,
+  { loc, isSitemap }: { loc: string; isSitemap: boolean },
+): boolean {
   const { store, settings, admission } = workspace;
   const url = toAddress(loc, sitemap.url);
   const drop = (reason: SitemapReason): false => {

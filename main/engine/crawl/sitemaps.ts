@@ -42,7 +42,8 @@ export class Sitemaps {
       const speaksFor = `${origin}/` as Address;
       const listed = 'sitemaps' in file ? file.sitemaps.flatMap((text) => toAddress(text, speaksFor) ?? []) : [];
       for (const url of listed) addSitemap(store, { url, speaksFor, source: 'robots', level: 0 });
-      if (listed.length === 0) addSitemap(store, { url: `${origin}/sitemap.xml` as Address, speaksFor, source: 'guess', level: 0 });
+      if (listed.length === 0)
+        addSitemap(store, { url: `${origin}/sitemap.xml` as Address, speaksFor, source: 'guess', level: 0 });
     }
     this.#readPending();
   }
@@ -64,7 +65,9 @@ export class Sitemaps {
 
   #readPending(): void {
     const { workspace, signal } = this.#crawl;
-    for (const sitemap of workspace.store.all<SitemapRow>(`SELECT * FROM sitemaps WHERE done = 0 ORDER BY id LIMIT ${2 * AT_ONCE}`)) {
+    for (const sitemap of workspace.store.all<SitemapRow>(
+      `SELECT * FROM sitemaps WHERE done = 0 ORDER BY id LIMIT ${2 * AT_ONCE}`,
+    )) {
       if (signal.aborted || this.#reading.size >= AT_ONCE || this.#reading.has(sitemap.id)) continue;
       this.#reading.add(sitemap.id);
       void this.#crawl.track(async () => {
@@ -84,7 +87,12 @@ export class Sitemaps {
       fault = await this.#read(sitemap);
     }
     if (signal.aborted || (fault && isUnreachable(fault) && (await this.#crawl.isCutOff(fault, sitemap.url)))) return;
-    if (fault && sitemap.source === 'guess' && sitemap.kept === 0 && !store.value('SELECT 1 FROM sitemap_drops WHERE sitemap = ?', sitemap.id)) {
+    if (
+      fault &&
+      sitemap.source === 'guess' &&
+      sitemap.kept === 0 &&
+      !store.value('SELECT 1 FROM sitemap_drops WHERE sitemap = ?', sitemap.id)
+    ) {
       store.run('DELETE FROM sitemaps WHERE id = ?', sitemap.id);
       return;
     }

@@ -31,7 +31,9 @@ export class Starts {
       const row = findVariant(store, store.leader(key), key, url);
       return row?.source === 'start' && row.state !== 'failed';
     };
-    const unseeded = settings.startUrls.map((typed) => startCandidates(typed)).filter((candidates) => !candidates.some(isSeeded));
+    const unseeded = settings.startUrls
+      .map((typed) => startCandidates(typed))
+      .filter((candidates) => !candidates.some(isSeeded));
     for (const url of await Promise.all(unseeded.map((candidates) => this.#choose(candidates)))) {
       if (url && !this.#crawl.signal.aborted) admission.admit(url, START);
     }
@@ -66,7 +68,8 @@ export class Starts {
   settle(): boolean {
     const { workspace } = this.#crawl;
     const { store } = workspace;
-    const sql = "SELECT id FROM addresses WHERE source = 'start' AND id >= ? AND queued AND state = 'waiting' ORDER BY id LIMIT 1";
+    const sql =
+      "SELECT id FROM addresses WHERE source = 'start' AND id >= ? AND queued AND state = 'waiting' ORDER BY id LIMIT 1";
     const pending = store.value<number>(sql, this.#pendingAfter) ?? store.value<number>(sql, 0);
     this.#pendingAfter = pending ?? 0;
     if (pending !== undefined) return false;

@@ -3,7 +3,8 @@ import type { AddressRow } from '../store/rows.ts';
 import { repeatsItself } from '../watch/paths.ts';
 import type { Workspace } from '../workspace.ts';
 
-export type Candidate = Pick<AddressRow, 'url' | 'use' | 'source' | 'depth' | 'hops'> & Partial<Pick<AddressRow, 'override'>>;
+export type Candidate = Pick<AddressRow, 'url' | 'use' | 'source' | 'depth' | 'hops'> &
+  Partial<Pick<AddressRow, 'override'>>;
 
 export interface Verdict {
   reason: SkipReason;
@@ -16,10 +17,19 @@ const MOST_FOREIGN_FRAMES = 3;
 const MOST_HOPS = 40;
 
 /** The reasons that `whyNot` gives, which another way of reaching the address may overturn. */
-export const JUDGED_ON_SIGHT: ReadonlySet<Reason | null> = new Set<Reason>(['out-of-scope', 'filter', 'depth', 'nested-too-deep', 'repeating-path']);
+export const JUDGED_ON_SIGHT: ReadonlySet<Reason | null> = new Set<Reason>([
+  'out-of-scope',
+  'filter',
+  'depth',
+  'nested-too-deep',
+  'repeating-path',
+]);
 
 /** Why an address is not to be requested, as far as that is known without the network. */
-export function whyNot({ scope }: Workspace, { url, use, source, depth, hops, override }: Candidate): Verdict | undefined {
+export function whyNot(
+  { scope }: Workspace,
+  { url, use, source, depth, hops, override }: Candidate,
+): Verdict | undefined {
   if (override === 'skip') return { reason: 'by-user' };
   if (source === 'start' || override === 'include') return undefined;
   if (url.length > LONGEST_ADDRESS) return { reason: 'address-too-long' };

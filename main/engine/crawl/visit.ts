@@ -54,14 +54,16 @@ async function retryOrGiveUp(visit: Visit, failure: Failure): Promise<void> {
   const { crawl, row, task, slot, url } = visit;
   if (crawl.signal.aborted) return;
   const { retries } = crawl.workspace.settings;
-  const wasOurPace = failure.reason === 'server-busy' && slot.isShared() && retries > 0 && task.refusals < MOST_REFUSALS;
+  const wasOurPace =
+    failure.reason === 'server-busy' && slot.isShared() && retries > 0 && task.refusals < MOST_REFUSALS;
   slot.release();
   if (wasOurPace) task.refusals++;
   else task.failures++;
   if (!isTransient(failure) || task.failures > retries) return giveUp(visit, failure);
   const delayMs = backOffMs(wasOurPace ? 1 : task.failures);
   // A server that has gone refuses at once, and would be asked for the whole queue before the first retry.
-  if (failure.reason === 'connection-refused' || failure.reason === 'network-down') crawl.hosts.at(originOf(url)).holdFor(backOffMs(1));
+  if (failure.reason === 'connection-refused' || failure.reason === 'network-down')
+    crawl.hosts.at(originOf(url)).holdFor(backOffMs(1));
   crawl.frontier.again(row, task, delayMs);
 }
 
@@ -90,10 +92,13 @@ async function ask(visit: Visit, typed: boolean): Promise<Failure | undefined> {
   const { pacer } = crawl.hosts.at(origin);
   const partial = partials.find(row.id, url);
   const conditions = partial ? rangeHeaders(partial) : validatorsFor(crawl, row);
-  const parent = workspace.store.value<Address>('SELECT coalesce(askedUrl, url) FROM addresses WHERE id = ?', row.referrer);
+  const parent = workspace.store.value<Address>(
+    'SELECT coalesce(askedUrl, url) FROM addresses WHERE id = ?',
+    row.referrer,
+  );
 
   const ticket = pacer.begin();
-  const answer = await client.request(withoutRoute(url), {
+  const reply = await client.request(withoutRoute(url), {
     referrer: parent && withoutRoute(parent),
     use: row.use,
     headers: { ...task.headers, ...conditions },
@@ -102,14 +107,16 @@ async function ask(visit: Visit, typed: boolean): Promise<Failure | undefined> {
     signal,
   });
   pacer.multiplexed = client.multiplexes(origin);
-  const isStrain = 'failure' in answer ? answer.failure.reason === 'timeout' || answer.failure.reason === 'connection-lost' : answer.status === 429 || answer.status === 503;
+  const isStrain =
+    'failure' in reply
+      ? reply.failure.reason === 'timeout' || reply.failure.reason === 'connection-lost'
+      : reply.status === 429 || reply.status === 503;
   if (isStrain) pacer.strained(ticket);
-  else if ('failure' in answer || answer.status >= 400) pacer.ignore(ticket);
-  else pacer.answered(ticket);
-  if ('failure' in answer) return answer.failure;
+  else if ('failure' in reply || reply.status >= 400) pacer.ignore(ticket);
+  else pacer.answered(ticket, reply.queuedMs);
+  if ('failure' in reply) return reply.failure;
 
-  const joined = partial && answer.status === 206 ? partials.join(partial, answer) : undefined;
-  const reply = joined ?? answer;
+  const joined = partial && reply.status === 206 ? partials.join(partial, reply) : undefined;
   try {
     if (partial && !joined && (reply.status === 206 || reply.status === 416)) {
       partials.drop(row.id);
@@ -140,9 +147,13 @@ export async function visitAddress(crawl: Crawl, row: AddressRow, task: Task, sl
 
   const limit = crawl.limits.exceededBy(row);
   if (limit) return endWithout(crawl, row, 'skipped', limit);
+  // Handshakes overlap robots.txt, and stay ahead of a growing pace.
+  if (typed || crawl.frontier.hasBacklog(origin))
+    client.warm(origin, crawl.hosts.at(origin).pacer.limit * (typed ? 1 : 2));
   const objection = await robots.objection(withoutRoute(url), origin, typed);
   if (signal.aborted) return;
-  if (objection) return objection.reason === 'robots' ? endWithout(crawl, row, 'skipped', objection) : giveUp(visit, objection);
+  if (objection)
+    return objection.reason === 'robots' ? endWithout(crawl, row, 'skipped', objection) : giveUp(visit, objection);
   if (!typed && row.override !== 'include' && looksLikeSignOut(url) && client.holdsSession(url)) {
     return endWithout(crawl, row, 'skipped', { reason: 'sign-out' });
   }

@@ -8,7 +8,15 @@ import { heldPath } from './staging.ts';
 const DISPLACED = "SELECT * FROM addresses INDEXED BY displacements WHERE displaced = 1 AND state = 'saved'";
 
 /** What a row says once it no longer has a file. */
-export const NO_FILE = { path: null, foldedPath: null, displaced: 0, bytes: 0, checksum: null, renamed: 0, gone: 0 } as const;
+export const NO_FILE = {
+  path: null,
+  foldedPath: null,
+  displaced: 0,
+  bytes: 0,
+  checksum: null,
+  renamed: 0,
+  gone: 0,
+} as const;
 
 /** Where a saved row's file is now. */
 export const whereIs = (row: AddressRow): string => row.path ?? heldPath(row.id);

@@ -1,4 +1,4 @@
-import { answeredAt, type AddressChange } from '../store/addresses.ts';
+import { type AddressChange, answeredAt } from '../store/addresses.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import { fallbackPath, foldPath, pathFor } from './names.ts';

@@ -21,7 +21,7 @@ const ABSOLUTE = /^https?:\/\//i;
 export const hashOfPath = (path: string | null): number => (path === null ? 0 : crc32(path) | 0);
 export const addToDigest = (digest: number, hash: number): number => {
   const mixed = Math.imul(digest ^ hash, 0x2c1b3c6d);
-  return (mixed ^ (mixed >>> 15)) + 1 | 0;
+  return ((mixed ^ (mixed >>> 15)) + 1) | 0;
 };
 
 export const baseOf = (row: AddressRow, scan: Scan): Address =>
@@ -38,7 +38,12 @@ export function admitLinks({ admission }: Workspace, row: AddressRow, scan: Scan
   return { base, targets };
 }
 
-function replacementFor({ value, kind }: Reference, target: Target | undefined, base: Address, path: string): string | undefined {
+function replacementFor(
+  { value, kind }: Reference,
+  target: Target | undefined,
+  base: Address,
+  path: string,
+): string | undefined {
   if (target?.path) {
     const href = hrefBetween(path, target.path);
     return href === value ? undefined : href;

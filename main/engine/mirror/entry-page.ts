@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { crc32 } from 'node:zlib';
 import { escapeUTF8 as escapeHtml } from 'entities/escape';
 import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
@@ -11,7 +12,9 @@ const MOST_LISTED = 1000;
 /** The saved start pages or, where none was saved (a job for PDFs alone), the first files. */
 function firstFiles(store: Store): AddressRow[] {
   const starts = store
-    .all<AddressRow>(`SELECT * FROM addresses WHERE source = 'start' AND referrer IS NULL ORDER BY id LIMIT ${MOST_LISTED}`)
+    .all<AddressRow>(
+      `SELECT * FROM addresses WHERE source = 'start' AND referrer IS NULL ORDER BY id LIMIT ${MOST_LISTED}`,
+    )
     .map((row) => store.destination(row))
     .filter((row) => row.path !== null);
   if (starts.length > 0) return [...new Map(starts.map((row) => [row.id, row])).values()];
@@ -40,9 +43,15 @@ export function writeEntryPage({ store, staging }: Workspace): void {
   const files = firstFiles(store);
   const [first] = files;
   if (!first) return;
-  const entry = { path: first.path as string, title: first.title, icon: store.meta('entry')?.icon ?? null };
-  store.setMeta('entry', entry);
-  const html = entryPage(files);
+  const html = Buffer.from(entryPage(files));
+  const icon = store.meta('entry')?.icon ?? null;
+  store.setMeta('entry', {
+    path: first.path as string,
+    title: first.title,
+    icon,
+    bytes: html.length,
+    checksum: crc32(html),
+  });
   const place = staging.locate(ENTRY_PAGE);
-  if (!existsSync(place) || readFileSync(place, 'utf8') !== html) staging.write(html, ENTRY_PAGE);
+  if (!existsSync(place) || !readFileSync(place).equals(html)) staging.write(html, ENTRY_PAGE);
 }

@@ -103,7 +103,8 @@ export class Staging {
       for (const folder of new Set(moves.out.map(([from]) => parentOf(from)))) this.#removeEmpty(folder);
       this.#store.setMeta('moves', { out: [], in: moves.in });
       this.#store.commit();
-      for (const [, to] of moves.out) if (parentOf(to) === SCRATCH) rmSync(this.locate(to), { recursive: true, force: true });
+      for (const [, to] of moves.out)
+        if (parentOf(to) === SCRATCH) rmSync(this.locate(to), { recursive: true, force: true });
     }
     const folders = new Set<string>();
     for (const [from, to] of moves.in) {

@@ -17,7 +17,8 @@ function insist(store: Store, asked: AddressRow, override?: Override): void {
 
 export function retryFailures(store: Store): void {
   for (const row of store.walk<AddressRow>("SELECT * FROM addresses WHERE shelf = 'failed'")) requeue(store, row);
-  for (const row of store.all<AddressRow>("SELECT * FROM addresses WHERE source = 'start' AND state = 'failed'")) requeue(store, row);
+  for (const row of store.all<AddressRow>("SELECT * FROM addresses WHERE source = 'start' AND state = 'failed'"))
+    requeue(store, row);
 }
 
 /** Has a damaged file rebuilt from its original or, where it was its own, fetched again. */
@@ -50,7 +51,10 @@ export function perform({ store, admission }: Workspace, action: Action): void {
     case 'skip':
       for (const row of rows) {
         const hasNothing = row.state === 'waiting' || row.state === 'failed';
-        changeAddress(store, row, { queued: 0, ...(hasNothing && { state: 'skipped', reason: 'by-user', override: 'skip' }) });
+        changeAddress(store, row, {
+          queued: 0,
+          ...(hasNothing && { state: 'skipped', reason: 'by-user', override: 'skip' }),
+        });
       }
       return;
     case 'retry-all':
@@ -59,7 +63,11 @@ export function perform({ store, admission }: Workspace, action: Action): void {
     case 'fetch': {
       const url = toAddress(action.url);
       if (!url) throw new Refusal('bad-input', `${action.url} is not a web address.`);
-      insist(store, admission.admit(url, { use: 'page', source: 'link', referrer: null, depth: 1, hops: 0 }), 'include');
+      insist(
+        store,
+        admission.admit(url, { use: 'page', source: 'link', referrer: null, depth: 1, hops: 0 }),
+        'include',
+      );
       return;
     }
     case 'dismiss':

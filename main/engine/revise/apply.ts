@@ -25,7 +25,8 @@ const SKIPS: [Name[], Reason[]][] = [
 const changedBetween = (a: Partial<Settings>, b: Settings): Name[] =>
   (Object.keys(b) as Name[]).filter((name) => JSON.stringify(a[name]) !== JSON.stringify(b[name]));
 
-export const changesOnlyPace = (a: Settings, b: Settings): boolean => changedBetween(a, b).every((name) => PACE.includes(name));
+export const changesOnlyPace = (a: Settings, b: Settings): boolean =>
+  changedBetween(a, b).every((name) => PACE.includes(name));
 
 /**
  * Brings the rows and the folder in line with the workspace's settings, without the network. The store learns that
@@ -45,7 +46,10 @@ export function applyRules(workspace: Workspace): boolean {
     }
     admission.reset({ predicting: true });
     if (anyOf(SCOPE)) rejudgeQueue(workspace);
-    rejudge(workspace, SKIPS.flatMap(([names, reasons]) => (anyOf(names) ? reasons : [])));
+    rejudge(
+      workspace,
+      SKIPS.flatMap(([names, reasons]) => (anyOf(names) ? reasons : [])),
+    );
     if (anyOf(['allowTypes'])) rejudge(workspace, ['type-not-allowed'], 'rejected');
     if (anyOf(['strictSitemaps', 'allowedHosts', 'hostAliases'])) readmitEntries(workspace);
   }

@@ -9,7 +9,12 @@ import type { Workspace } from '../workspace.ts';
 export const isUpdating = (store: Store): boolean => store.meta('update')?.open === true;
 
 /** During an update, records what is about to happen to a row. The row as it first stood is kept for undoing. */
-export function noteChange(store: Store, row: AddressRow, kind: ChangeKind | null, more: { reason?: Reason; likeness?: string } = {}): void {
+export function noteChange(
+  store: Store,
+  row: AddressRow,
+  kind: ChangeKind | null,
+  more: { reason?: Reason; likeness?: string } = {},
+): void {
   if (!isUpdating(store)) return;
   store.run(
     `INSERT INTO changes VALUES (?1, ?2, ?3, ?4, ?5)
@@ -30,7 +35,10 @@ export const hasPrevious = (store: Store, id: number): boolean =>
  * any other file whole.
  */
 export function retireFile({ store, staging }: Workspace, row: AddressRow, isOverwritten: boolean): void {
-  const isFirstChange = isUpdating(store) && !hasPrevious(store, row.id) && store.value("SELECT 1 FROM changes WHERE id = ? AND kind = 'changed'", row.id) !== undefined;
+  const isFirstChange =
+    isUpdating(store) &&
+    !hasPrevious(store, row.id) &&
+    store.value("SELECT 1 FROM changes WHERE id = ? AND kind = 'changed'", row.id) !== undefined;
   if (isFirstChange) store.run('INSERT INTO previous_responses SELECT * FROM responses WHERE id = ?', row.id);
   if (row.path === null) return;
   if (isFirstChange && !isDocument(store, row.id)) staging.takeOut(row.path, undoPath(row.id));

@@ -17,7 +17,10 @@ const ALARMING_SHARE = 0.3;
 
 /** How many pages that used to differ now read alike, counted up to what matters. */
 export const countAlike = (store: Store, alike: string): number =>
-  store.value<number>(`SELECT count(*) FROM (SELECT DISTINCT before ->> 'checksum' FROM changes WHERE likeness = ? LIMIT 1000)`, alike) ?? 0;
+  store.value<number>(
+    `SELECT count(*) FROM (SELECT DISTINCT before ->> 'checksum' FROM changes WHERE likeness = ? LIMIT 1000)`,
+    alike,
+  ) ?? 0;
 
 export function isMassChange(store: Store, alike: number): boolean {
   return alike >= Math.max(2, Math.min(SUSPICIOUS, Math.ceil(store.counts().pages / 2)));
@@ -29,7 +32,11 @@ function isAlarming(store: Store, alike: number): boolean {
 }
 
 /** Why a saved file is not to be replaced by what has arrived. Without an objection, the change is noted. */
-export function objectionToChange({ crawl, row, url }: Visit, arrival: Arrival, document?: ArrivedDocument): Failure | undefined {
+export function objectionToChange(
+  { crawl, row, url }: Visit,
+  arrival: Arrival,
+  document?: ArrivedDocument,
+): Failure | undefined {
   const { store } = crawl.workspace;
   const isPage = isPageType(arrival.type);
   const isForced = store.meta('update')?.force === true;
@@ -42,7 +49,11 @@ export function objectionToChange({ crawl, row, url }: Visit, arrival: Arrival, 
     return undefined;
   }
 
-  const alike = likeness(url, document.snapshot ?? document.bytes, document.snapshot ? 'utf-8' : charsetOf(arrival.headers));
+  const alike = likeness(
+    url,
+    document.snapshot ?? document.bytes,
+    document.snapshot ? 'utf-8' : charsetOf(arrival.headers),
+  );
   noteChange(store, row, 'kept', { likeness: alike });
   const count = isForced ? 0 : countAlike(store, alike);
   const isMass = isMassChange(store, count);

@@ -16,7 +16,11 @@ export function admitAfterAll({ store, admission }: Workspace, row: AddressRow):
 }
 
 /** Judges again the addresses that were left out, or that failed, for one of these reasons. */
-export function rejudge(workspace: Workspace, reasons: readonly Reason[], shelf: 'skipped' | 'rejected' | 'failed' = 'skipped'): void {
+export function rejudge(
+  workspace: Workspace,
+  reasons: readonly Reason[],
+  shelf: 'skipped' | 'rejected' | 'failed' = 'skipped',
+): void {
   const { store } = workspace;
   const select = 'SELECT * FROM addresses WHERE shelf = ? AND reason IN (SELECT value FROM json_each(?))';
   for (const { id } of store.walk<AddressRow>(select.replace('*', 'id'), shelf, JSON.stringify(reasons))) {
@@ -45,7 +49,14 @@ export async function spreadDepths(workspace: Workspace): Promise<void> {
   for (const id of admission.nearer.splice(0)) {
     const row = store.address(id) as AddressRow;
     const target = row.state !== 'saved' ? store.address(row.redirectTo ?? 0) : undefined;
-    if (target) admission.admit(target.url, { use: target.use, source: 'redirect', referrer: id, depth: row.depth, hops: target.hops });
+    if (target)
+      admission.admit(target.url, {
+        use: target.use,
+        source: 'redirect',
+        referrer: id,
+        depth: row.depth,
+        hops: target.hops,
+      });
     const document = row.state === 'saved' ? await rescan(workspace, row) : undefined;
     if (document) admitLinks(workspace, row, document.scan);
   }

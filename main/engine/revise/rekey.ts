@@ -12,7 +12,9 @@ import type { Workspace } from '../workspace.ts';
 export function rekey(workspace: Workspace): void {
   const { store, staging, keys } = workspace;
   staging.commit();
-  store.db.exec('CREATE TEMP TABLE IF NOT EXISTS touched (id INTEGER PRIMARY KEY, key TEXT UNIQUE); DELETE FROM touched');
+  store.db.exec(
+    'CREATE TEMP TABLE IF NOT EXISTS touched (id INTEGER PRIMARY KEY, key TEXT UNIQUE); DELETE FROM touched',
+  );
   for (const { id, url, key } of store.walk<AddressRow>('SELECT id, url, key FROM addresses WHERE true')) {
     const next = keys.keyOf(url);
     if (next === key) continue;
@@ -22,7 +24,9 @@ export function rekey(workspace: Workspace): void {
     if (row.state === 'saved') holdBack(workspace, row);
     store.run('INSERT OR IGNORE INTO touched (key) VALUES (?), (?)', key, next);
   }
-  store.run('INSERT OR IGNORE INTO touched (key) SELECT key FROM addresses variant WHERE folded = 1 AND NOT EXISTS (SELECT 1 FROM addresses WHERE key = variant.key AND folded = 0)');
+  store.run(
+    'INSERT OR IGNORE INTO touched (key) SELECT key FROM addresses variant WHERE folded = 1 AND NOT EXISTS (SELECT 1 FROM addresses WHERE key = variant.key AND folded = 0)',
+  );
 
   for (const { key } of store.walk<{ id: number; key: UrlKey }>('SELECT id, key FROM touched WHERE true')) {
     const { leader, former } = electLeader(store, key);
@@ -31,6 +35,8 @@ export function rekey(workspace: Workspace): void {
   }
   // Half an update would otherwise pass over the rows that have just changed places.
   if (store.meta('update')?.open) {
-    store.run("UPDATE addresses SET queued = 3 WHERE displaced = 1 AND path IS NULL AND folded = 0 AND id NOT IN (SELECT id FROM changes)");
+    store.run(
+      'UPDATE addresses SET queued = 3 WHERE displaced = 1 AND path IS NULL AND folded = 0 AND id NOT IN (SELECT id FROM changes)',
+    );
   }
 }

@@ -13,8 +13,39 @@ export function restoreRow(workspace: Workspace, { id, before }: ChangeRow): voi
   const row = store.address(id);
   if (!row) return;
   const old: AddressRow = JSON.parse(before);
-  const { state, reason, detail, status, declared, type, head, fileName, content, title, fetchedAt, askedUrl, redirectTo, gone } = old;
-  const facts = { state, reason, detail, status, declared, type, head, fileName, content, title, fetchedAt, askedUrl, redirectTo, gone, queued: 0 };
+  const {
+    state,
+    reason,
+    detail,
+    status,
+    declared,
+    type,
+    head,
+    fileName,
+    content,
+    title,
+    fetchedAt,
+    askedUrl,
+    redirectTo,
+    gone,
+  } = old;
+  const facts = {
+    state,
+    reason,
+    detail,
+    status,
+    declared,
+    type,
+    head,
+    fileName,
+    content,
+    title,
+    fetchedAt,
+    askedUrl,
+    redirectTo,
+    gone,
+    queued: 0,
+  };
 
   if (hasPrevious(store, id)) {
     if (row.state === 'saved') staging.takeOut(whereIs(row));
@@ -43,9 +74,12 @@ export function undoUpdate(workspace: Workspace): void {
   const { store, staging } = workspace;
   const update = store.meta('update');
   if (!update) throw new Refusal('nothing-to-do', 'There is no update to undo.');
-  for (const change of store.walk<ChangeRow>('SELECT * FROM changes WHERE id <= ?', update.lastId)) restoreRow(workspace, change);
-  for (const row of store.walk<AddressRow>("SELECT * FROM addresses WHERE state = 'saved' AND id > ?", update.lastId)) staging.takeOut(whereIs(row));
-  for (const table of ['addresses', 'responses', 'documents']) store.run(`DELETE FROM ${table} WHERE id > ?`, update.lastId);
+  for (const change of store.walk<ChangeRow>('SELECT * FROM changes WHERE id <= ?', update.lastId))
+    restoreRow(workspace, change);
+  for (const row of store.walk<AddressRow>("SELECT * FROM addresses WHERE state = 'saved' AND id > ?", update.lastId))
+    staging.takeOut(whereIs(row));
+  for (const table of ['addresses', 'responses', 'documents'])
+    store.run(`DELETE FROM ${table} WHERE id > ?`, update.lastId);
   store.db.exec(`
     DELETE FROM changes; DELETE FROM previous_responses; UPDATE sitemaps SET done = 1;
     UPDATE addresses SET queued = 0 WHERE queued > 0 AND state <> 'waiting'`);

@@ -33,7 +33,9 @@ export function takeBackMassChanges(workspace: Workspace): void {
   const { store, staging } = workspace;
   if (store.meta('update')?.force) return;
   staging.commit();
-  const shared = store.column<string>('SELECT likeness FROM changes WHERE likeness NOT NULL GROUP BY likeness HAVING count(*) > 1');
+  const shared = store.column<string>(
+    'SELECT likeness FROM changes WHERE likeness NOT NULL GROUP BY likeness HAVING count(*) > 1',
+  );
   for (const alike of shared.filter((each) => isMassChange(store, countAlike(store, each)))) {
     for (const change of store.all<ChangeRow>("SELECT * FROM changes WHERE likeness = ? AND kind = 'changed'", alike)) {
       restoreRow(workspace, change);
@@ -45,15 +47,25 @@ export function takeBackMassChanges(workspace: Workspace): void {
 /** A saved address that now redirects hands over only to a new file of its own kind that no other address leads to. */
 function handOverMoved(workspace: Workspace): void {
   const { store } = workspace;
-  const moved = store.all<AddressRow>("SELECT addresses.* FROM changes JOIN addresses USING (id) WHERE changes.reason = 'moved' AND kind = 'gone' AND NOT folded");
+  const moved = store.all<AddressRow>(
+    "SELECT addresses.* FROM changes JOIN addresses USING (id) WHERE changes.reason = 'moved' AND kind = 'gone' AND NOT folded",
+  );
   const successors = moved.map((row) => store.destination(store.address(row.redirectTo ?? 0) ?? row));
   const claims = new Map<number, number>();
   for (const { id } of successors) claims.set(id, (claims.get(id) ?? 0) + 1);
   for (const [at, row] of moved.entries()) {
     const next = successors[at] as AddressRow;
     const isNew = store.value("SELECT 1 FROM changes WHERE id = ? AND kind = 'new'", next.id) !== undefined;
-    const isSamePage = next.content === row.content || (isNew && next.type === row.type && (next.title === row.title || row.type !== 'text/html'));
-    if (next.state !== 'saved' || next.gone || !isSamePage || (claims.get(next.id) !== 1 && next.content !== row.content)) continue;
+    const isSamePage =
+      next.content === row.content ||
+      (isNew && next.type === row.type && (next.title === row.title || row.type !== 'text/html'));
+    if (
+      next.state !== 'saved' ||
+      next.gone ||
+      !isSamePage ||
+      (claims.get(next.id) !== 1 && next.content !== row.content)
+    )
+      continue;
     store.run("UPDATE changes SET kind = 'changed' WHERE id = ?", row.id);
     retireFile(workspace, row, false);
     store.run('UPDATE changes SET kind = NULL WHERE id = ?', row.id);
@@ -64,7 +76,9 @@ function handOverMoved(workspace: Workspace): void {
 
 /** A redirect that used to end in a saved file does not lose it to one that ends in nothing. */
 function keepOldRedirects(store: Store): void {
-  for (const change of store.walk<ChangeRow>("SELECT * FROM changes WHERE kind IS NULL AND before ->> 'state' IN ('redirected', 'twin')")) {
+  for (const change of store.walk<ChangeRow>(
+    "SELECT * FROM changes WHERE kind IS NULL AND before ->> 'state' IN ('redirected', 'twin')",
+  )) {
     const row = store.address(change.id) as AddressRow;
     const { state, redirectTo }: AddressRow = JSON.parse(change.before);
     if (store.destination(row).state !== 'saved') changeAddress(store, row, { state, redirectTo });
@@ -96,9 +110,14 @@ export function prune(workspace: Workspace): void {
   if (gone.length === 0) throw new Refusal('nothing-to-do', 'Nothing in this copy is marked as gone from the site.');
   for (const row of gone) {
     const hasMoved = row.redirectTo !== null;
-    discardFile(workspace, row, hasMoved ? { state: 'redirected', queued: 0 } : { state: 'skipped', reason: 'pruned', queued: 0 });
+    discardFile(
+      workspace,
+      row,
+      hasMoved ? { state: 'redirected', queued: 0 } : { state: 'skipped', reason: 'pruned', queued: 0 },
+    );
     store.run('DELETE FROM changes WHERE id = ?', row.id);
   }
-  const orphans = "SELECT * FROM addresses twin WHERE state = 'twin' AND (SELECT state FROM addresses WHERE id = twin.redirectTo) <> 'saved'";
+  const orphans =
+    "SELECT * FROM addresses twin WHERE state = 'twin' AND (SELECT state FROM addresses WHERE id = twin.redirectTo) <> 'saved'";
   for (const row of store.all<AddressRow>(orphans)) requeue(store, row, { state: 'waiting', redirectTo: null });
 }

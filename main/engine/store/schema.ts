@@ -68,7 +68,7 @@ CREATE TABLE addresses (
     ELSE state END) STORED
 );
 CREATE UNIQUE INDEX leaders ON addresses (key) WHERE folded = 0;
-CREATE INDEX variants ON addresses (key, url) WHERE folded = 1;
+CREATE INDEX variants ON addresses (key, url, state) WHERE folded = 1;
 CREATE INDEX frontier ON addresses (origin, queued, id) WHERE queued > 0;
 CREATE INDEX paths ON addresses (foldedPath) WHERE foldedPath IS NOT NULL;
 CREATE INDEX shelves ON addresses (shelf, id);
@@ -95,6 +95,7 @@ CREATE TABLE responses (${RESPONSE_COLUMNS});
 CREATE TABLE documents (id INTEGER PRIMARY KEY, digest INTEGER, targets BLOB NOT NULL);
 
 CREATE TABLE changes (id INTEGER PRIMARY KEY, kind TEXT, reason TEXT, likeness TEXT, before TEXT NOT NULL);
+CREATE INDEX listed_changes ON changes (id) WHERE kind IS NOT NULL;
 CREATE INDEX likenesses ON changes (likeness) WHERE likeness IS NOT NULL;
 CREATE TABLE previous_responses (${RESPONSE_COLUMNS});
 
