@@ -137,8 +137,8 @@ export class Run {
     else await this.#betweenCrawls(async () => perform(this.#workspace, action));
   }
 
-  setSecrets(secrets: Secrets): void {
-    void this.#betweenCrawls(async () => {
+  setSecrets(secrets: Secrets): Promise<void> {
+    return this.#betweenCrawls(async () => {
       this.#secrets = secrets;
       this.#client.setSecrets(secrets);
       if (this.#pausedBy === 'signed-out') this.#pausedBy = undefined;

@@ -103,7 +103,9 @@ export function keep(visit: Visit, arrival: Arrival): void {
   const { store, admission } = workspace;
   const document = 'scan' in arrival.content ? arrival.content : undefined;
   const arrived: AddressRow = { ...row, ...arrival.facts };
-  const isPlainPage = isPageType(arrival.type) && !document?.snapshot;
+  // Pages that scripts build are all alike until those have run.
+  const isPlainPage =
+    isPageType(arrival.type) && !document?.snapshot && !document?.scan.scriptShell && !arrival.trouble;
 
   const limit = crawl.limits.exceededBy(row, arrival);
   if (limit) return endWithout(crawl, row, 'skipped', limit);
@@ -134,8 +136,6 @@ export function keep(visit: Visit, arrival: Arrival): void {
   }
   if (arrival.type.includes('xml') || arrival.type.includes('gzip')) crawl.sitemaps.sniff(row, arrival.content);
   if (row.source === 'start' && !store.meta('entry')) {
-    const icon = links?.targets[document?.scan.icon ?? -1]?.id ?? null;
-    store.setMeta('entry', { path: row.path as string, title: row.title, icon });
-    writeEntryPage(workspace);
+    writeEntryPage(workspace, links?.targets[document?.scan.icon ?? -1]?.id);
   }
 }

@@ -117,7 +117,8 @@ async function receiveDocument(visit: Visit, glimpse: Glimpse, body: Buffer): Pr
     workspace.store.get<AddressRow>('SELECT use, source, depth, hops FROM addresses WHERE id = ?', row.id),
   );
 
-  if (scan.signInForm && standsInForAPage(visit)) return endAtSignIn(crawl, row, reply.status);
+  const wasSentToSignIn = rendered && 'failure' in rendered && rendered.failure?.reason === 'sign-in';
+  if (wasSentToSignIn || (scan.signInForm && standsInForAPage(visit))) return endAtSignIn(crawl, row, reply.status);
   const refused = refusal(visit, glimpse, { bytes: body.length, signInForm: scan.signInForm });
   if (refused) {
     if (refused.isByChoice) {

@@ -130,7 +130,13 @@ export async function followRedirect(crawl: Crawl, row: AddressRow, task: Task, 
   const { store, keys, admission } = workspace;
   const { status } = reply;
   const asked = task.ask ?? row.url;
-  const askAgain = (ask: Address): void => frontier.again(row, { ...task, ask, redirects: task.redirects + 1 });
+  const askAgain = (ask: Address): void =>
+    frontier.again(row, {
+      ...task,
+      ask,
+      redirects: task.redirects + 1,
+      headers: originOf(ask) === originOf(asked) ? task.headers : undefined,
+    });
   const fail = (reason: 'bad-redirect' | 'redirect-loop'): void => endWithout(crawl, row, 'failed', { reason, status });
 
   let to = toAddress(reply.headers.location ?? '', asked);
@@ -166,6 +172,6 @@ export async function followRedirect(crawl: Crawl, row: AddressRow, task: Task, 
       : fail('redirect-loop');
   record(crawl, row, asked, target, reply);
   const next = store.destination(target);
-  if (next.queued) frontier.hurry(next, task.headers);
+  if (next.queued) frontier.hurry(next, next.origin === originOf(asked) ? task.headers : undefined);
   else if (offer.source === 'start' && next.state === 'saved') crawl.starts.answered(next);
 }

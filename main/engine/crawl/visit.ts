@@ -34,7 +34,8 @@ const CHALLENGE_BYTES = 16_384;
 
 /** Asks "has it changed?" only where a "no" would leave a whole file. */
 function validatorsFor({ workspace: { store, staging } }: Crawl, row: AddressRow): Headers {
-  if (row.state !== 'saved' || row.path === null || wasRendered(store, row.id)) return {};
+  if (row.state !== 'saved' || row.path === null || row.reason === 'render-failed' || wasRendered(store, row.id))
+    return {};
   if (statSync(staging.locate(row.path), { throwIfNoEntry: false })?.size !== row.bytes) {
     if (isDocument(store, row.id)) markForRewriting(store, row.id);
     else changeAddress(store, row, { reason: 'file-damaged' });
@@ -77,7 +78,8 @@ async function refused(visit: Visit, reply: Reply): Promise<Failure | undefined>
   const mayChallenge = status !== 404 && status !== 410;
   const head = mayChallenge ? await readUpTo(reply, CHALLENGE_BYTES).catch(() => undefined) : undefined;
   const failure = failureOfStatus(status, headers, head?.bytes);
-  if (status === 401 && crawl.isSignedIn && crawl.workspace.scope.contains(url)) endAtSignIn(crawl, row, status);
+  const isHome = (): boolean => crawl.workspace.roots.some((root) => originOf(root) === originOf(url));
+  if (status === 401 && crawl.isSignedIn && (row.source === 'start' || isHome())) endAtSignIn(crawl, row, status);
   else if (failure.reason === 'not-found' && crawl.starts.mayLackSlash(row, task)) {
     crawl.frontier.again(row, { ...task, ask: `${url}/` as Address });
   } else return failure;
@@ -91,7 +93,7 @@ async function ask(visit: Visit, typed: boolean): Promise<Failure | undefined> {
   const origin = originOf(url);
   const { pacer } = crawl.hosts.at(origin);
   const partial = partials.find(row.id, url);
-  const conditions = partial ? rangeHeaders(partial) : validatorsFor(crawl, row);
+  const conditions = partial ? rangeHeaders(partial) : task.headers ? {} : validatorsFor(crawl, row);
   const parent = workspace.store.value<Address>(
     'SELECT coalesce(askedUrl, url) FROM addresses WHERE id = ?',
     row.referrer,

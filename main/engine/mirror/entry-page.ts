@@ -39,12 +39,11 @@ ${files.map((row) => `<li><a href="${href(row)}">${escapeHtml(row.title || (row.
 }
 
 /** Writes the page at the top of the folder, which leads into the copy wherever the folder is moved. */
-export function writeEntryPage({ store, staging }: Workspace): void {
+export function writeEntryPage({ store, staging }: Workspace, icon = store.meta('entry')?.icon ?? null): void {
   const files = firstFiles(store);
   const [first] = files;
   if (!first) return;
   const html = Buffer.from(entryPage(files));
-  const icon = store.meta('entry')?.icon ?? null;
   store.setMeta('entry', {
     path: first.path as string,
     title: first.title,

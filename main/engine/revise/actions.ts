@@ -16,6 +16,8 @@ function insist(store: Store, asked: AddressRow, override?: Override): void {
 }
 
 export function retryFailures(store: Store): void {
+  const unrendered = "SELECT * FROM addresses WHERE shelf = 'saved' AND reason = 'render-failed'";
+  for (const row of store.walk<AddressRow>(unrendered)) requeue(store, row);
   for (const row of store.walk<AddressRow>("SELECT * FROM addresses WHERE shelf = 'failed'")) requeue(store, row);
   for (const row of store.all<AddressRow>("SELECT * FROM addresses WHERE source = 'start' AND state = 'failed'"))
     requeue(store, row);

@@ -122,7 +122,7 @@ export interface Meta {
   /** How many roots there were when addresses outside the scope were last judged. */
   judgedRoots: number;
   /** The path that the entry page leads to, that page's title, the id of the site's icon, and the entry page's own size and CRC-32. */
-  entry: { path: string; title: string | null; icon: number | null; bytes?: number; checksum?: number };
+  entry: { path: string; title: string | null; icon: number | null; bytes: number; checksum: number };
   /** The last update. `lastId` is the newest address before it. */
   update: { startedAt: string; lastId: number; open: boolean; force: boolean };
   /** The settings that the rows were last brought in line with, as JSON. */
