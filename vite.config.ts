@@ -1,29 +1,23 @@
-import { chmodSync, existsSync } from 'node:fs';
+import { chmodSync } from 'node:fs';
 import react from '@vitejs/plugin-react';
 import { defineConfig, type Plugin } from 'vite';
 import { classicScript } from './scripts/classic-script.ts';
 
-const present = (entries: Record<string, string>) =>
-  Object.fromEntries(Object.entries(entries).filter(([, path]) => existsSync(path)));
-
-const NODE_ENTRIES = present({
+const NODE_ENTRIES = {
   cli: 'main/cli/main.ts',
   electron: 'main/electron/main.ts',
   'run-worker': 'main/service/run-worker.ts',
   'query-worker': 'main/service/query-worker.ts',
   'scan-worker': 'main/engine/crawl/scan-worker.ts',
-});
+};
 
 const license = { fileName: 'THIRD-PARTY-LICENSES.md' };
 
 const executableCli: Plugin = {
   name: 'executable-cli',
   applyToEnvironment: ({ name }) => name === 'node',
-  renderChunk: (code, { fileName }) =>
-    fileName === 'cli.js' && !code.startsWith('#!') ? `#!/usr/bin/env node\n${code}` : null,
-  writeBundle({ dir }, bundle) {
-    if (bundle['cli.js']) chmodSync(`${dir}/cli.js`, 0o755);
-  },
+  renderChunk: (code, { fileName }) => (fileName === 'cli.js' ? `#!/usr/bin/env node\n${code}` : null),
+  writeBundle: ({ dir }) => chmodSync(`${dir}/cli.js`, 0o755),
 };
 
 export default defineConfig({
@@ -31,9 +25,7 @@ export default defineConfig({
   plugins: [react(), classicScript, executableCli],
   builder: {
     async buildApp(builder) {
-      const { client, node, preload } = builder.environments;
-      const parts = [preload, Object.keys(NODE_ENTRIES).length && node, existsSync('renderer/index.html') && client];
-      await Promise.all(parts.map((part) => part && builder.build(part)));
+      await Promise.all(Object.values(builder.environments).map((environment) => builder.build(environment)));
     },
   },
   build: { emptyOutDir: true, reportCompressedSize: false },

@@ -1,0 +1,53 @@
+import { resolve } from 'node:path';
+import { type BrowserWindow, dialog, safeStorage, session, shell } from 'electron';
+import ElectronStore from 'electron-store';
+import { Refusal } from '../../app/errors.ts';
+import { sitefoldHome } from '../service/home.ts';
+import type { Platform, Stored } from '../service/platform.ts';
+import { openElectronBrowser } from './browser.ts';
+
+const PROXY_SCHEMES: Record<string, string> = { PROXY: 'http', HTTPS: 'https', SOCKS: 'socks4', SOCKS5: 'socks5' };
+
+/** The file that the terminal and `sitefold ui` use too. */
+export const openSettings = (): Platform['conf'] =>
+  new ElectronStore<Stored>({ cwd: sitefoldHome(), name: 'settings', clearInvalidConfig: true });
+
+function systemCipher(): Platform['cipher'] {
+  // Without a keyring, Linux would encrypt with a key that everyone knows.
+  if (process.platform === 'linux' && safeStorage.getSelectedStorageBackend() === 'basic_text') return undefined;
+  return {
+    encrypt: (text) => safeStorage.encryptStringAsync(text),
+    decrypt: async (bytes) => (await safeStorage.decryptStringAsync(bytes)).result,
+  };
+}
+
+/** Chromium answers as a PAC script does, best first: `PROXY host:8080; DIRECT`. */
+async function systemProxy(url: string): Promise<string | undefined> {
+  const [kind = '', host] = (await session.defaultSession.resolveProxy(url)).split(/[ ;]+/);
+  const scheme = PROXY_SCHEMES[kind];
+  return scheme && `${scheme}://${host}`;
+}
+
+export function electronPlatform(window: BrowserWindow, conf: Platform['conf']): Platform {
+  return {
+    host: 'desktop',
+    conf,
+    cipher: systemCipher(),
+    dialogs: {
+      async chooseFolder(defaultPath) {
+        const properties = ['openDirectory' as const, 'createDirectory' as const];
+        return (await dialog.showOpenDialog(window, { defaultPath, properties })).filePaths[0] ?? null;
+      },
+      chooseSavePath: async (defaultPath) => (await dialog.showSaveDialog(window, { defaultPath })).filePath || null,
+    },
+    // Shown, not opened: macOS would run a folder that is named like an app.
+    showInFolder: async (folder) => shell.showItemInFolder(resolve(folder)),
+    async openExternal(url) {
+      if (!/^https?:\/\//i.test(url)) throw new Refusal('bad-input', 'Only web addresses can be opened.');
+      await shell.openExternal(url);
+    },
+    trash: (folder) => shell.trashItem(resolve(folder)),
+    systemProxy,
+    openBrowser: openElectronBrowser,
+  };
+}
