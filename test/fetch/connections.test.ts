@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:http';
 import { constants, createSecureServer } from 'node:http2';
 import { createServer as createHttpsServer } from 'node:https';
+import { createServer as createTcpServer } from 'node:net';
 import { describe, expect, test, vi } from 'vitest';
 import { settingsSchema } from '../../app/project.ts';
 import { certificate, clientFor, get, listen, pretendNetwork } from './support.ts';
@@ -60,6 +61,35 @@ describe('HTTP/1.1', () => {
     expect(sockets).toHaveLength(1);
     expect((await ask('/small')).text).toBe('startend');
     expect(sockets).toHaveLength(2);
+  });
+
+  test('a server that takes only two connections loses no request, and is not pestered', async () => {
+    const server = createServer((request, response) => setTimeout(echo, 5, request, response));
+    let turnedAway = 0;
+    server.on('drop', () => turnedAway++).maxConnections = 2;
+    const { client, origin, ask, askAll } = await open(server, 'http');
+    await ask('/');
+    for (let round = 0; round < 4; round++) {
+      client.warm(origin, 16);
+      expect(await askAll(paths(8))).toEqual(paths(8));
+    }
+    expect(turnedAway).toBeLessThan(20);
+  });
+
+  test.each(['close', 'keep-alive'])('a server that serves one connection at a time (%s) gets to all', async (mode) => {
+    const line = [];
+    const worker = createServer((request, response) => echo(request, response.setHeader('connection', mode)));
+    const serveNext = () =>
+      line[0] &&
+      worker.emit(
+        'connection',
+        line[0].once('close', () => line.shift() && serveNext()),
+      );
+    const server = createTcpServer((socket) => line.push(socket) === 1 && serveNext());
+    const { client, origin, ask, askAll } = await open(server, 'http', { timeout: 4 });
+    client.warm(origin, 4);
+    expect((await ask('/')).text).toBe('/');
+    expect(await askAll(paths(2))).toEqual(paths(2));
   });
 
   test('a closed port is named', async () => {

@@ -15,6 +15,8 @@ export type Dropped =
   | 'unsent'
   /** The connection had most likely died while it was idle. */
   | 'stale'
+  /** A new connection was closed on its first request, as a server with too many does. */
+  | 'turned-away'
   | 'needs-http1';
 
 /** What a connection tells its pool. */

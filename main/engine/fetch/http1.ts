@@ -77,7 +77,8 @@ export class Http1Connection implements Connection {
       onError: (error) => {
         socket.destroy();
         const failure = failureOf(error);
-        if (exchange.head || !mayBeStale || failure.reason !== 'connection-lost') exchange.onFailure(failure);
+        if (exchange.head || failure.reason !== 'connection-lost') exchange.onFailure(failure);
+        else if (!mayBeStale) this.#events.onDropped(exchange, 'turned-away', failure);
         else this.#events.onDropped(exchange, reused && !written ? 'unsent' : 'stale', failure);
       },
     });

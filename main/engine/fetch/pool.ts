@@ -12,7 +12,11 @@ export interface PoolLimits {
 }
 
 /** A request that is dropped more often than this has met a fault, not a stale connection. */
-const QUIET_RESENDS = { stale: 1, 'needs-http1': 1, unsent: 200 };
+const QUIET_RESENDS = { stale: 1, 'turned-away': 2, 'needs-http1': 1, unsent: 200 };
+/** How long a server that has turned a connection away is offered no more. */
+const CROWDED_MS = 5000;
+/** A new connection that goes unanswered this long may be waiting for one of ours to close. */
+const UNSERVED_MS = 1000;
 
 /** The connections to one origin. A request takes whichever is ready first, a freed one or a new one. */
 export class Pool implements ConnectionEvents {
@@ -30,6 +34,13 @@ export class Pool implements ConnectionEvents {
   #shared: Connection | undefined;
   #waiting: Exchange[] = [];
   #http2Failed = false;
+  /** HTTP/1.1 connections that have carried a whole answer. */
+  readonly #proven = new Set<Connection>();
+  /** Spare connections are opened only until the server shows that it minds them. */
+  #keepsSpares = true;
+  #crowdedUntil = 0;
+  /** How many connections to close as they come free, so that the server gets to the unserved ones. */
+  #owed = 0;
 
   constructor(origin: string, options: DialOptions, limits: PoolLimits) {
     this.#origin = origin;
@@ -53,7 +64,7 @@ export class Pool implements ConnectionEvents {
   /** Opens connections ahead of need, until there are `count`. */
   warm(count: number): void {
     const wanted = this.protocol === 'http2' ? 1 : Math.min(count, this.#limits.connections);
-    while (this.#open.size + this.#dials.size < wanted) this.#dial();
+    while (this.#keepsSpares && this.#open.size + this.#dials.size < wanted) this.#dial();
   }
 
   close(): void {
@@ -65,14 +76,17 @@ export class Pool implements ConnectionEvents {
   }
 
   onFree(connection: Connection): void {
-    if (this.#open.size > this.#limits.connections) {
-      this.#open.delete(connection);
-      connection.destroy();
-    } else this.#idle.push(connection);
+    this.#proven.add(connection);
+    this.#idle.push(connection);
+    if (this.#owed > 0 || this.#open.size > this.#limits.connections) {
+      this.#owed = Math.max(0, this.#owed - 1);
+      this.#closeIdle(-1);
+    }
     this.#assign();
   }
 
   onClosed(connection: Connection): void {
+    if (!this.#proven.delete(connection) && this.#idle.includes(connection)) this.#keepsSpares = false;
     this.#open.delete(connection);
     this.#idle = this.#idle.filter((other) => other !== connection);
     this.#assign();
@@ -80,7 +94,7 @@ export class Pool implements ConnectionEvents {
 
   onDropped(exchange: Exchange, how: Dropped, failure: Failure): void {
     if (exchange.over) return;
-    if (++exchange.drops[how] > QUIET_RESENDS[how]) {
+    if (++exchange.drops[how] > QUIET_RESENDS[how] || (how === 'turned-away' && !this.#makeDo())) {
       exchange.onFailure(failure);
       return;
     }
@@ -90,10 +104,37 @@ export class Pool implements ConnectionEvents {
       this.#shared = undefined;
     }
     // Whatever ended that connection has probably ended its idle neighbours.
-    if (how === 'stale') for (const connection of this.#idle.splice(0)) connection.destroy();
+    if (how === 'stale') this.#closeIdle();
     exchange.onReturned();
     this.#waiting.push(exchange);
     this.#assign();
+  }
+
+  #closeIdle(from = 0): void {
+    for (const connection of this.#idle.splice(from)) {
+      this.#open.delete(connection);
+      this.#proven.delete(connection);
+      connection.destroy();
+    }
+  }
+
+  /** After a new connection has failed: whether there are working ones to make do with for a while. */
+  #makeDo(): boolean {
+    this.#keepsSpares = false;
+    if (this.#proven.size > 0) this.#crowdedUntil = performance.now() + CROWDED_MS;
+    return this.#proven.size > 0;
+  }
+
+  /** A server with a worker for each connection serves no new one while we hold all its workers. */
+  #watchFirstRequest(exchange: Exchange): void {
+    const check = (): void => {
+      if (exchange.head || exchange.over) return;
+      this.#keepsSpares = false;
+      if (this.#idle.length > 0) this.#closeIdle();
+      else if (this.#owed < this.#proven.size) this.#owed++;
+      timer.refresh();
+    };
+    const timer = setTimeout(check, UNSERVED_MS).unref();
   }
 
   #forgetFinished(): void {
@@ -113,7 +154,9 @@ export class Pool implements ConnectionEvents {
       if (!connection && !next.over) break;
       this.#waiting.shift();
       connection?.send(next);
+      if (connection && connection !== this.#shared && !this.#proven.has(connection)) this.#watchFirstRequest(next);
     }
+    if (this.#proven.size > 0 && performance.now() < this.#crowdedUntil) return;
     // A session that is going away still finishes its streams, and does not count against the limit.
     const room = this.protocol === 'http2' ? 1 : this.#limits.connections - this.#open.size;
     while (this.#dials.size < Math.min(this.#waiting.length, room)) this.#dial();
@@ -153,11 +196,13 @@ export class Pool implements ConnectionEvents {
     this.protocol = http2 ? 'http2' : 'http1';
     this.#open.add(connection);
     if (http2) this.#shared = connection;
-    else this.#idle.push(connection);
+    // Last in line: the server takes new connections up in the order in which they were opened.
+    else this.#idle.unshift(connection);
   }
 
   /** Fails the requests that counted on this dial. One made ahead of need fails nobody. */
   #onDialFailed(failure: Failure): void {
+    if (this.#makeDo()) return;
     this.#waiting = this.#waiting.filter((exchange) => !exchange.over);
     const stranded = this.#waiting.length - this.#dials.size;
     const nothingElse = this.protocol === 'http2' || this.#open.size + this.#dials.size === 0;
