@@ -1,6 +1,4 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
 import { app, BrowserWindow, type Cookie, type Session, session as sessions, type WebPreferences } from 'electron';
 import {
   type BrowserCookie,
@@ -9,6 +7,7 @@ import {
   type OpenBrowser,
   TAB_GONE,
 } from '../engine/render/devtools.ts';
+import { cutOff } from './cut-off.ts';
 
 const SAME_SITE = { strict: 'Strict', lax: 'Lax', no_restriction: 'None', unspecified: undefined } as const;
 const WEB_SCHEMES = /^(https?|wss?|data|blob|about):/;
@@ -38,15 +37,6 @@ function untrustedSession(): Session {
   session.on('will-download', (event) => event.preventDefault());
   session.webRequest.onBeforeRequest(({ url }, decide) => decide({ cancel: !WEB_SCHEMES.test(url) }));
   return session;
-}
-
-/** Sends all that the debugger does not answer, name look-ups included, to a proxy that hangs up. */
-async function cutOff(session: Session): Promise<() => void> {
-  const deadEnd = createServer((socket) => socket.destroy()).unref();
-  await once(deadEnd.listen(0, '127.0.0.1'), 'listening');
-  const { port } = deadEnd.address() as AddressInfo;
-  await session.setProxy({ proxyRules: `127.0.0.1:${port}`, proxyBypassRules: '<-loopback>' });
-  return () => void deadEnd.close();
 }
 
 const isolated = (session: Session): WebPreferences => ({
@@ -112,7 +102,7 @@ function attach(
 export const openElectronBrowser: OpenBrowser = async (purpose): Promise<DevtoolsPort> => {
   await app.whenReady();
   const session = untrustedSession();
-  const reconnect = purpose === 'render' ? await cutOff(session) : undefined;
+  const closeDeadEnd = purpose === 'render' ? await cutOff(session) : undefined;
   const listeners: ((event: DevtoolsEvent) => void)[] = [];
   const tabs = new Map<string, BrowserWindow>();
   const children = new Map<string, BrowserWindow>();
@@ -177,8 +167,7 @@ export const openElectronBrowser: OpenBrowser = async (purpose): Promise<Devtool
     async close() {
       isClosed = true;
       for (const window of [...tabs.values()]) if (!window.isDestroyed()) window.destroy();
-      reconnect?.();
-      await session.clearData().finally(onClosed);
+      await Promise.all([closeDeadEnd?.(), session.clearData()]).finally(onClosed);
     },
   };
 };

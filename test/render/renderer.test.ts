@@ -80,7 +80,7 @@ describe('settling', () => {
     const late = await render({
       '/': page('Stay', `${'words '.repeat(50)}<script>setTimeout(() => location = '/ad', 900)</script>`),
     });
-    expect(late.html).toContain('<h1>Stay');
+    expect(late.html).toMatch(/<link rel="next" href="http:..site.test.ad">.*<h1>Stay/);
     expect([sent.paths, late.paths]).toEqual([['/'], ['/']]);
   });
 
@@ -99,7 +99,7 @@ describe('settling', () => {
     onTestFinished(() => single.close());
     const routes = {
       '/': shell(
-        'main.append(location.hash); onpagehide = () => { for (;;); }; setTimeout(() => location = "/late", 4000)',
+        'main.append(location.hash); onpagehide = () => { for (;;); }; setTimeout(() => location = "/late", 11000)',
       ),
     };
     for (const route of ['/a', '/b', '/b']) {

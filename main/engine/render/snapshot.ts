@@ -19,11 +19,14 @@ export function finishSnapshot(
   { html, routeLinks, definedElements }: Serialized,
   marker: string,
   shots: string[],
+  onward?: string,
 ): string {
   const script = [
     definedElements.length > 0 ? defineElements(definedElements) : '',
     routeLinks.length > 0 ? FOLLOW_ROUTE : '',
   ].join('');
+  // The page stays, and the place it would have sent the visitor to is still copied.
+  const next = onward ? `<link rel="next" href="${escapeAttribute(onward)}">` : '';
   const attributesOf = (live: string): string => {
     const route = live.slice(live.indexOf('#'));
     const href = `href="${escapeAttribute(routeAddress(live) ?? live)}"`;
@@ -35,7 +38,7 @@ export function finishSnapshot(
       new RegExp(`${marker}shot(\\d+);`, 'g'),
       (_, index) => `data:image/png;base64,${shots[Number(index)] ?? ''}`,
     )
-    .replace(`<!--${marker}-->`, () => script && `<script>${script}</script>`);
+    .replace(`<!--${marker}-->`, () => next + (script && `<script>${script}</script>`));
 }
 
 /** Stands for a page whose script only sends the visitor on. The crawl follows it like any other link. */

@@ -21,7 +21,7 @@ const MOST_CHARACTERS = 64 * 2 ** 20;
 const MOST_REQUESTS = 5000;
 const MOST_SCREENSHOTS = 20;
 /** A page that leaves with less than this to see was only a way to somewhere else. */
-const LITTLE_SUBSTANCE = 200;
+const LITTLE_SUBSTANCE = 100;
 
 /** A worker's requests are paused in its page's session, but announced in its own. */
 const WORKER_SETUP: [string, object][] = [
@@ -33,6 +33,8 @@ export interface Snapshot {
   html: string;
   /** The page's address after redirects. */
   url: string;
+  /** Where its scripts then took the visitor, fragment included. */
+  endedAt: string;
 }
 
 interface Visit {
@@ -91,9 +93,9 @@ export class Tab {
       await this.clear();
       visit = await this.#load(liveAddress(url), answer);
     }
-    const { leavingFor = visit.url } = visit;
-    if (leavingFor.split('#')[0] !== visit.url && (await this.#ask('substance')) < LITTLE_SUBSTANCE) {
-      return { html: forwardingPage(leavingFor, visit.url), url: visit.url };
+    const onward = visit.leavingFor?.split('#')[0] === visit.url ? undefined : visit.leavingFor;
+    if (onward && (await this.#ask('substance')) < LITTLE_SUBSTANCE) {
+      return { html: forwardingPage(onward, visit.url), url: visit.url, endedAt: onward };
     }
     const marker = randomUUID();
     const serialized = await this.#ask('serialize', marker, MOST_CHARACTERS);
@@ -103,7 +105,7 @@ export class Tab {
       const wanted = { clip: { ...area, scale: 1 }, captureBeyondViewport: true };
       shots.push((await this.#command<{ data: string }>('Page.captureScreenshot', wanted)).data);
     }
-    return { html: finishSnapshot(serialized, marker, shots), url: visit.url };
+    return { html: finishSnapshot(serialized, marker, shots, onward), url: visit.url, endedAt: serialized.address };
   }
 
   /** Ends the page, so that nothing it does later can be taken for the next one's doing. */

@@ -4,6 +4,7 @@ import type { StyleReader } from './styles.ts';
 /** The document as HTML that shows the same without the page's scripts, with what the host has to finish. */
 export interface Serialized {
   html: string;
+  address: string;
   /** Links whose fragment may be a route. Each stands in `html` as `<marker><index>;`. */
   routeLinks: string[];
   /** Canvases that only the browser can picture. Each stands in `html` as `<marker>shot<index>;`. */
@@ -190,6 +191,7 @@ export async function serialize(
   }
   return {
     html: html.replace(BLOB_URL, (url) => inlined.get(url) ?? url),
+    address: location.href,
     routeLinks,
     screenshots,
     definedElements: [...definedElements],
