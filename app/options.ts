@@ -28,6 +28,8 @@ export interface SettingField {
   flag: string;
   label: string;
   help: string;
+  /** For a switch that is on by default: what turning it off does. */
+  helpOff?: string;
   kind: 'switch' | 'choice' | 'list' | 'number' | 'size' | 'text';
   group: SettingGroup;
   /** What the terminal's help calls the value. */
@@ -83,6 +85,7 @@ export const SETTING_FIELDS: Record<SettingName, SettingField> = {
     group: 'scope',
     label: 'Obey robots.txt',
     help: 'Leave out what the site asks copiers to leave alone.',
+    helpOff: 'Ignore robots.txt. Use this only where you have permission.',
   },
 
   stripQuery: {
@@ -107,6 +110,7 @@ export const SETTING_FIELDS: Record<SettingName, SettingField> = {
     group: 'duplicates',
     label: 'Fold similar addresses',
     help: 'Count http and https, www. and the bare host, and reordered queries as one page.',
+    helpOff: 'Keep http and https, www. and the bare host, and reordered queries apart.',
   },
   hostAliases: {
     flag: '--host-alias',
@@ -134,6 +138,7 @@ export const SETTING_FIELDS: Record<SettingName, SettingField> = {
     group: 'sitemaps',
     label: 'Read sitemaps',
     help: "Find pages through the site's own sitemaps.",
+    helpOff: "Leave the site's own sitemaps unread.",
   },
   sitemapUrls: {
     flag: '--sitemap',
@@ -150,6 +155,7 @@ export const SETTING_FIELDS: Record<SettingName, SettingField> = {
     group: 'sitemaps',
     label: 'Strict sitemaps',
     help: 'Drop entries that are on another host than their sitemap.',
+    helpOff: 'Treat sitemap entries on other hosts as ordinary links.',
   },
   sniffSitemaps: {
     flag: '--sniff-sitemaps',

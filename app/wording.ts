@@ -5,7 +5,8 @@ import { type Explanation, type Failure, REASONS } from './reasons.ts';
 export const formatBytes = (size: number): string =>
   bytes.format(Math.round(size), { unitSeparator: ' ', decimalPlaces: size < 1024 ** 2 ? 0 : 1 }) ?? '';
 
-export const formatCount = (count: number): string => count.toLocaleString('en-US');
+/** Not `toLocaleString`, whose first call takes longer than a small copy. */
+export const formatCount = (count: number): string => String(Math.round(count)).replace(/\B(?=(\d{3})+$)/g, ',');
 
 /** "1 page", "1,204 pages". */
 export const counted = (count: number, one: string, many = `${one}s`): string =>

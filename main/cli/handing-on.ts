@@ -16,7 +16,7 @@ async function serveUntilInterrupted(start: () => Promise<Served>, note: string,
   const interrupted = interruption();
   const server = await start();
   print([server.url]);
-  tell([`${note} Press Ctrl-C to stop.`]);
+  if (process.stdout.isTTY) tell([`${note} Press Ctrl-C to stop.`]);
   if (open) openWithSystem(server.url).catch(() => tell(['No browser could be opened. Open the address yourself.']));
   if (!interrupted.aborted) await once(interrupted, 'abort');
   await server.close();

@@ -182,7 +182,8 @@ export async function runProgram(args: string[], warmThread?: Thread): Promise<n
 
   const program = new Command('sitefold')
     .description('Copy a website into a folder that works offline.')
-    .version(version)
+    .version(version, '-V, --version', 'Print the version.')
+    .helpOption('-h, --help', 'Show this help.')
     .exitOverride()
     .configureOutput({ outputError: (text, write) => write(text.split('\n').map(harmless).join('\n')) })
     .configureHelp({
@@ -191,6 +192,7 @@ export async function runProgram(args: string[], warmThread?: Thread): Promise<n
     .addHelpText('after', EXAMPLES);
   addCopyingCommands(program, finish, takeThread);
   addReadingCommands(program, finish, takeThread);
+  program.commandsGroup('Help:').helpCommand('help [command]', "Show a command's options.");
 
   try {
     await program.parseAsync(args, { from: 'user' });

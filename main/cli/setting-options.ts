@@ -25,7 +25,7 @@ export interface ExtraOptions {
 
 const UNDOING = `
 Options are saved with the copy. To take one back on "resume" or "update":
-  a switch    give its opposite: --robots, --fold-urls, --no-gentle, --auto-render
+  a switch    give its opposite: --robots, --fold-urls, --no-gentle
   a limit     give "none": --max-pages none
   a list      give the whole new list, or '' to empty it: --strip-query ''
 Sizes also take 500k, 20MB or 2G.`;
@@ -50,12 +50,12 @@ const withItem = (item: string, list: string[] = []): string[] => (item.trim() =
 
 /** Each flag of a setting, with the value that it stands for if it takes none. */
 function flagsOf(name: SettingName): { option: Option; value?: unknown }[] {
-  const { flag, kind, value, label, help, choices } = SETTING_FIELDS[name];
+  const { flag, kind, value, label, help, helpOff, choices } = SETTING_FIELDS[name];
   const usual = defaultOf(name);
   if (kind === 'switch') {
     return [
       { option: new Option(flag, help).hideHelp(usual === true), value: true },
-      { option: new Option(negatedFlag(flag), `Do not ${lowerFirst(help)}`).hideHelp(usual === false), value: false },
+      { option: new Option(negatedFlag(flag), helpOff).hideHelp(usual === false), value: false },
     ];
   }
   if (!value) {
