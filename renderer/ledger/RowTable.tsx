@@ -19,6 +19,12 @@ type Sort = RowFilter['sort'];
 
 function Heading({ column, sort, onSort }: { column: Column<AnyRow>; sort: Sort; onSort(sort: Sort): void }) {
   const { by, title, width, numeric } = column;
+  if (!by)
+    return (
+      <th scope="col" style={{ width }}>
+        {title}
+      </th>
+    );
   const order = sort?.by === by ? (sort.descending ? 'descending' : 'ascending') : undefined;
   const Arrow = order === 'descending' ? IconArrowDown : IconArrowUp;
   return (

@@ -70,7 +70,6 @@ export const duplicates: TabView<'duplicates'> = {
     },
     {
       title: 'Rule',
-      by: 'rule',
       width: '24%',
       cell: (row) => (
         <TwoLines note={linkedFrom(row.referrer)} whole={row.rule ?? undefined}>

@@ -5,7 +5,7 @@ import type { LedgerRows, LedgerTab } from '../../app/ledger.ts';
 export interface Column<Row> {
   title: string;
   /** The field that a click on the heading sorts by. */
-  by: keyof Row & string;
+  by?: keyof Row & string;
   /** Without it, the column takes the room that is left. */
   width?: number | string;
   numeric?: boolean;
