@@ -14,13 +14,11 @@ import { SiteCheck } from './SiteCheck.tsx';
 import type { Plan } from './usePlan.ts';
 
 function estimate({ draft: { values }, addresses, outline, sections }: Plan): string {
-  const ticked = sections.filter((section) => section.ticked);
-  const sum = (some: typeof sections) => some.reduce((total, { pages }) => total + pages, 0);
-  if (values.scope === 'page' && ticked.length === 0) return counted(addresses.length, 'page');
+  if (values.scope === 'page') return counted(addresses.length, 'page');
   if (outline.isFetching) return 'Counting…';
-  if (!outline.data?.pages) return 'Known once it runs';
-  const loose = values.scope === 'page' ? addresses.length : Math.max(0, outline.data.pages - sum(sections));
-  return `About ${counted(Math.min(loose + sum(ticked), values.maxPages ?? Number.POSITIVE_INFINITY), 'page')}`;
+  if (!outline.data?.pages || addresses.length > 1) return 'Known once it runs';
+  const pages = sections.reduce((left, section) => (section.ticked ? left : left - section.pages), outline.data.pages);
+  return `About ${counted(Math.min(Math.max(pages, 1), values.maxPages ?? pages + 1), 'page')}`;
 }
 
 const Fact = ({ name, children }: { name: string; children: string }) => (

@@ -30,14 +30,19 @@ function Sections({ plan: { outline, sections, draft } }: { plan: Plan }) {
     );
   }
   if (sections.length === 0) return null;
+  const onOneHost = new Set(sections.map(({ prefix }) => prefix.split('/')[0])).size === 1;
   return (
-    <Input.Wrapper label="Sections" description="From the site’s own sitemap." labelElement="div">
+    <Input.Wrapper
+      label="Sections"
+      description="From the site’s own sitemap. Untick one to leave out everything under it."
+      labelElement="div"
+    >
       <div className="sections">
         {sections.map(({ prefix, pages, ticked, toggled }) => (
           <Group key={prefix} justify="space-between" wrap="nowrap">
             <Checkbox
               className="wraps"
-              label={prefix.slice(prefix.indexOf('/'))}
+              label={onOneHost ? prefix.slice(prefix.indexOf('/')) : prefix}
               checked={ticked}
               onChange={() => draft.set('filters', toggled)}
             />

@@ -3,7 +3,6 @@ import { useQuery } from '@tanstack/react-query';
 import { useMemo, useState } from 'react';
 import { addressProblem, parseAddressList, startCandidates } from '../../app/addresses.ts';
 import { settingsSchema } from '../../app/project.ts';
-import { toAddress } from '../../app/rules/url-key.ts';
 import { api } from '../connection/index.ts';
 import { draftOf, type Edits } from '../settings/draft.ts';
 import { secretsInput, type TypedSecrets } from '../settings/SecretInputs.tsx';
@@ -43,7 +42,7 @@ export function usePlan() {
   );
 
   const first = addresses[0] ?? '';
-  const { proxy, userAgent, trustedHosts, obeyRobots, sitemapUrls, readSitemaps } = draft.values;
+  const { scope, proxy, userAgent, trustedHosts, obeyRobots, sitemapUrls, readSitemaps } = draft.values;
   const asked = JSON.stringify([
     { startUrls: [first], proxy, userAgent, trustedHosts, obeyRobots, sitemapUrls, readSitemaps },
     secretsInput(secrets),
@@ -54,17 +53,16 @@ export function usePlan() {
   const check = useQuery({ ...probe, queryKey: ['check', asked], queryFn: () => api.checkAddress(...question) });
   const outline = useQuery({
     ...probe,
-    enabled: probe.enabled && answers.step > 0 && check.data?.failure === null,
-    queryKey: ['outline', asked],
-    queryFn: () => api.outlineSite(...question),
+    enabled: probe.enabled && answers.step > 0 && scope !== 'page' && check.data?.failure === null,
+    queryKey: ['outline', asked, scope],
+    queryFn: () => api.outlineSite({ ...question[0], scope }, question[1]),
   });
 
   /** Where the first address leads. */
   const url = check.data?.url || startCandidates(first)[0];
   const host = url ? new URL(url).hostname.replace(/^www\./, '') : '';
   const name = answers.name ?? (check.data?.title?.slice(0, 80) || host);
-  const root = url && toAddress(url);
-  const sections = outline.data && root ? sectionChoices(outline.data, draft.values, [root]) : [];
+  const sections = outline.data && scope !== 'page' ? sectionChoices(outline.data, draft.lines('filters')) : [];
   return {
     answers,
     answer,

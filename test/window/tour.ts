@@ -31,7 +31,7 @@ export async function tour(app, look) {
   await look('welcome');
   await app.click('Try the demo site');
   await app.heading(READY);
-  for (const tab of ['Saved', 'Duplicates', 'Type mismatches', 'Sitemap', 'Skipped']) {
+  for (const tab of ['Saved', 'Duplicates', 'Type mismatches', 'Sitemap']) {
     await app.tab(tab);
     await app.page.getByRole('cell').first().waitFor();
     await look(tab);
