@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { hasRoute, liveAddress, withoutRoute } from '../../../app/hash-routes.ts';
 import type { Failure } from '../../../app/reasons.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
-import type { Reply } from '../fetch/client.ts';
+import { type Reply, userAgentOf } from '../fetch/client.ts';
 import type { Scan } from '../links/scan.ts';
 import type { BrowserCookie } from '../render/devtools.ts';
 import type { Answer, Answerer, Question, Renderer } from '../render/renderer.ts';
@@ -50,7 +50,7 @@ export class Rendering {
     scan: Scan,
   ): Promise<{ snapshot?: Buffer; failure?: Failure } | undefined> {
     const { row, url } = visit;
-    const { insights, openBrowser, signal, client } = this.#crawl;
+    const { insights, openBrowser, signal, client, workspace } = this.#crawl;
     if (!this.#isWanted(visit, reply, scan) || !openBrowser || this.#hasNoBrowser) return undefined;
 
     // The browser is to read the page as the engine did, whatever the header said.
@@ -60,7 +60,11 @@ export class Rendering {
     this.#crawl.announce(row.id);
     try {
       this.#renderer ??= import('../render/renderer.ts').then(({ createRenderer }) =>
-        createRenderer({ openBrowser, userAgent: client.userAgent, cookiesFor: (page) => this.#readableCookies(page) }),
+        createRenderer({
+          openBrowser,
+          userAgent: userAgentOf(workspace.settings, client.secrets()),
+          cookiesFor: (page) => this.#readableCookies(page),
+        }),
       );
       const answer: Answerer = async (question) =>
         question.main || question.url === withoutRoute(url)
