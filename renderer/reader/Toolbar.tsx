@@ -29,7 +29,7 @@ interface Props {
 /** Never `disabled`, which would drop the focus when the end of the history is reached by keyboard. */
 function Tool({ label, icon: Shape, off, onClick }: { label: string; icon: Icon; off?: boolean; onClick(): void }) {
   return (
-    <Tooltip label={label}>
+    <Tooltip withinPortal={false} label={label}>
       <ActionIcon
         className="reader-tool"
         variant="subtle"
@@ -62,7 +62,7 @@ function AddressField({ url, onAddress }: Pick<Props, 'url' | 'onAddress'>) {
     reset();
   }
   return (
-    <Tooltip label="That is not a web address" opened={isWrong} position="bottom-start">
+    <Tooltip withinPortal={false} label="That is not a web address" opened={isWrong} position="bottom-start">
       <TextInput
         aria-label="Original address"
         size="xs"

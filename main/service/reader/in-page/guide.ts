@@ -6,6 +6,7 @@ import type { Briefing } from '../pages.ts';
 import { steerNavigation } from './navigation.ts';
 import { reportToWindow } from './report.ts';
 import { mapImports, steerRequests } from './requests.ts';
+import { ensureStorage } from './storage.ts';
 
 const script = document.currentScript as HTMLScriptElement;
 const { place, hasImportMap }: Briefing = JSON.parse(decodeURIComponent(script.dataset.briefing ?? ''));
@@ -13,6 +14,7 @@ const { place, hasImportMap }: Briefing = JSON.parse(decodeURIComponent(script.d
 // Some browsers take only one import map, and the page's own matters more.
 if (!hasImportMap) mapImports(script);
 script.remove();
+ensureStorage();
 steerRequests();
 steerNavigation();
 reportToWindow(place);

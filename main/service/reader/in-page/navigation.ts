@@ -1,7 +1,11 @@
 import { localise } from './requests.ts';
 
 const GO = Symbol.for('sitefold.go');
-type Guided = Window & { [GO]?: (url: string) => void };
+type Guided = Window & { [GO]?: typeof move };
+
+function move(frame: Window, url: string): void {
+  frame.location.href = url;
+}
 
 /** The window above this one, if that is part of the copy too. */
 export function copiedParent(inner: Window): Window | undefined {
@@ -33,12 +37,10 @@ function frameFor(target: string): Window {
   return frameNamed(target, outermost(window)) ?? outermost(window);
 }
 
-/** The sandbox lets no frame move its parent or a sibling, so that frame's own guide is asked to. */
+/** The sandbox lets no frame move its parent or a sibling, so the outermost page's guide is asked to. */
 function go(url: string, target: string): void {
-  const frame: Guided = frameFor(target);
-  const local = localise(new URL(url, document.baseURI).href);
-  if (frame[GO]) frame[GO](local);
-  else frame.location.href = local;
+  const top: Guided = outermost(window);
+  top[GO]?.(frameFor(target), localise(new URL(url, document.baseURI).href));
 }
 
 const targetOf = (element: Element): string =>
@@ -73,7 +75,7 @@ function submitForm(event: SubmitEvent): void {
 
 /** Sends links, forms and scripts that lead online to the copy instead, which says so if it lacks the page. */
 export function steerNavigation(): void {
-  (window as Guided)[GO] = (url) => location.assign(url);
+  (window as Guided)[GO] = move;
   addEventListener('click', followLink);
   addEventListener('auxclick', followLink);
   addEventListener('submit', submitForm);

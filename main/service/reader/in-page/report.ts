@@ -30,7 +30,7 @@ export function reportToWindow(place: Place): void {
   if (window.navigation) navigation.addEventListener('currententrychange', (event) => arrive(event.navigationType));
   else addEventListener('hashchange', () => arrive());
 
-  addEventListener('scroll', () => tell({ say: 'scrolled', top: scrollY }), { passive: true });
+  for (const type of ['scroll', 'click']) addEventListener(type, () => tell({ say: 'scrolled', top: scrollY }));
   addEventListener('keydown', (event) => {
     const shortcut = shortcutOf(event, (event.target as Element).matches(':read-write'));
     if (!shortcut || event.defaultPrevented) return;
