@@ -36,6 +36,8 @@ export const NONE = -1;
 
 /** Far above what servers accept. Longer values are inline data. */
 const LONGEST_ADDRESS = 16_000;
+/** For a base or a mapped folder, which is repeated in every address below it. */
+export const LONGEST_PREFIX = 1000;
 const MOST_GUESSES = 200;
 const [HASH, AMPERSAND] = [35, 38];
 const OTHER_SCHEME = /^(?!https?:)[a-z][a-z\d+.-]*:/i;

@@ -1,7 +1,7 @@
 import { useOfPlainAddress } from './asset-names.ts';
 import { findInData, findInRefresh, findInSrcset } from './attribute-values.ts';
 import { findInCss } from './css.ts';
-import { type Findings, LIVE, NONE, type Role, roleOf } from './findings.ts';
+import { type Findings, LIVE, LONGEST_PREFIX, NONE, type Role, roleOf } from './findings.ts';
 import {
   HREF_ROLES,
   IMAGE,
@@ -174,7 +174,7 @@ export class MarkupFinder {
     this.remove(href);
     if (this.base !== undefined || this.inertDepth > 0) return;
     const base = this.textOf(href);
-    this.base = /^(data|javascript):/i.test(base) ? '' : base;
+    this.base = /^(data|javascript):/i.test(base) || base.length > LONGEST_PREFIX ? '' : base;
     if (this.base && this.source.layers > 0) this.findings.rebase = (value) => joinAddress(base, value);
   }
 

@@ -1,5 +1,5 @@
 import { useOfPlainAddress } from './asset-names.ts';
-import { type Findings, LIVE, roleOf } from './findings.ts';
+import { type Findings, LIVE, LONGEST_PREFIX, roleOf } from './findings.ts';
 import { isSpace, type Source } from './source.ts';
 import { isAddressSpecifier, Syntax, unescapeAddress } from './syntax.ts';
 
@@ -53,7 +53,7 @@ export function findInImportMap(source: Source, findings: Findings, folders: Map
   for (const { key, text, start, end } of stringsIn(source)) {
     if (!isAddressSpecifier(text)) continue;
     const isFolder = text.endsWith('/');
-    if (isFolder && key) folders.set(key, text);
+    if (isFolder && key && text.length <= LONGEST_PREFIX) folders.set(key, text);
     // A relative folder is in the same place in the copy.
     if (isFolder && text.startsWith('.')) continue;
     // An address that is mapped away need not exist. Imports of it then stay live, and must still match the key.
