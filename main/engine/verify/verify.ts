@@ -44,8 +44,8 @@ export async function verifyCopy(dir: string, onProgress?: OnProgress): Promise<
     const steps = new Steps(result.files, onProgress);
     const links = new LinkCheck(store, settings);
 
-    const entry = store.meta('entry');
-    const entryPage = entry && (await inspect(dir, { ...entry, path: 'index.html' }, false));
+    const { bytes, checksum = null } = store.meta('entry') ?? {};
+    const entryPage = bytes && (await inspect(dir, { path: 'index.html', bytes, checksum }, false));
     if (entryPage instanceof HarmedFile) addGap(result.gaps, entryPage.reason, { url: 'index.html', referrer: null });
 
     for (const row of savedRows(store)) {

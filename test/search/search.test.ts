@@ -1,0 +1,111 @@
+import { writeFileSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { refreshIndex, searchCopy } from '../../main/engine/search/search.ts';
+import { snippetOf } from '../../main/engine/search/snippet.ts';
+import { indexPath } from '../../main/engine/search/text-index.ts';
+import { parseQuery } from '../../main/engine/search/words.ts';
+import { copiedSite } from '../export/support.ts';
+import { copy, project } from '../support/copy.ts';
+import { links, page, serve } from '../support/site.ts';
+
+const titles = async (dir, words) => (await searchCopy(dir, words)).map(({ title }) => title);
+const marked = (snippet) => snippet.map(({ text, match }) => (match ? `[${text}]` : text)).join('');
+
+test('finds words whatever their case, accents or script, titles first', async () => {
+  const { site, made } = await copiedSite();
+  const found = (words) => titles(made.dir, words);
+  expect(await found('harbour')).toEqual(['Harbour', 'Guide']);
+  expect(await found('cafe')).toEqual(['Café', 'Guide']);
+  expect(await found('harbour dawn')).toEqual(['Harbour']);
+  expect(await found('"leave the harbour"')).toEqual(['Harbour']);
+  expect(await found('"harbour the leave"')).toEqual([]);
+  expect(await found('lante')).toEqual(['Item']);
+  expect(await found('large.txt')).toEqual(['large.txt']);
+  for (const words of ['本', '東京', '図書館で', '서울']) expect(await found(words)).toEqual(['旅行']);
+  expect(await found('京東')).toEqual([]);
+
+  const [hit] = await searchCopy(made.dir, 'CRE\u0300ME strasse');
+  expect(hit).toMatchObject({ url: site.url('/caf%C3%A9.html'), path: `${site.folder}/café.html` });
+  expect(marked(hit.snippet)).toBe('[Crème] brûlée in der [Straße]');
+  expect(await searchCopy(made.dir, 'harbour', { limit: 1 })).toHaveLength(1);
+
+  const syntax = fc.constantFrom(
+    '"',
+    '*',
+    'AND ',
+    'NOT ',
+    'NEAR(',
+    'title:',
+    '^',
+    '-',
+    "'",
+    '\0',
+    '\ud800',
+    ' ',
+    'harbour',
+  );
+  const typed = fc.array(fc.oneof(syntax, fc.string({ unit: 'binary' }))).map((parts) => parts.join(''));
+  const isAnswered = async (words) => Array.isArray(await searchCopy(made.dir, words));
+  await fc.assert(fc.asyncProperty(typed, isAnswered), { seed: 7, numRuns: 150 });
+  expect(await found('harbour '.repeat(50_000))).toEqual(['Harbour', 'Guide']);
+});
+
+test('a snippet is the passage with the most of the words', () => {
+  const filler = 'Nothing of note. '.repeat(400);
+  const snippet = marked(snippetOf(`A comet. ${filler}The comet has a tail. ${filler}`, parseQuery('tail comet')));
+  expect(snippet).toMatch(/^…(Nothing|of|note).*The \[comet\] has a \[tail\]\. .*…$/);
+  expect(snippet.length).toBeLessThan(220);
+  expect(marked(snippetOf('ｶﾞｲﾄﾞとがいど', parseQuery('ガイド')))).toBe('[ｶﾞｲﾄﾞ]とがいど');
+  expect(marked(snippetOf('Only the title matched', parseQuery('comet')))).toBe('Only the title matched');
+});
+
+test('the index follows updates, undo and rule changes, reading only what changed', async () => {
+  const site = await serve({
+    '/': page('Start', links('/a', '/b?v=1', '/b?v=2')),
+    '/a': page('A', 'apples'),
+    '/b': page('B', 'berries'),
+  });
+  const made = await copy(site);
+  const pagesRead = async () => {
+    let read = 0;
+    await refreshIndex(made.dir, (_done, total) => {
+      read = total;
+    });
+    return read;
+  };
+  expect([await pagesRead(), await pagesRead()]).toEqual([4, 0]);
+
+  site.add({ '/a': page('A', 'apricots') });
+  await made.run({ kind: 'update' });
+  expect(await pagesRead()).toBe(1);
+  expect([await titles(made.dir, 'apples'), await titles(made.dir, 'apricots')]).toEqual([[], ['A']]);
+  await made.run({ kind: 'undo' });
+  expect([await titles(made.dir, 'apples'), await titles(made.dir, 'apricots')]).toEqual([['A'], []]);
+
+  expect(await titles(made.dir, 'berries')).toEqual(['B', 'B']);
+  await made.run({ kind: 'apply' }, { stripQuery: ['v'] });
+  const hits = await searchCopy(made.dir, 'berries');
+  expect(hits.map(({ path }) => made.files()[path])).toEqual([expect.stringContaining('berries')]);
+
+  writeFileSync(indexPath(made.dir), 'not a database'.repeat(1000));
+  expect(await titles(made.dir, 'apples')).toEqual(['A']);
+});
+
+test('several searches at once work beside a running copy', async () => {
+  let release;
+  const held = new Promise((resolve) => {
+    release = resolve;
+  });
+  const site = await serve({
+    '/': page('Start', `stars ${links('/late')}`),
+    '/late': () => held.then(() => page('Late', 'stars')),
+  });
+  const made = project(site);
+  const run = made.start();
+  const thrice = () => Promise.all([1, 2, 3].map(async () => (await titles(made.dir, 'stars')).sort()));
+  await expect.poll(thrice, { timeout: 20_000 }).toEqual(Array(3).fill(['Start']));
+  release();
+  await run.done;
+  expect(await thrice()).toEqual(Array(3).fill(['Late', 'Start']));
+});
