@@ -1,14 +1,44 @@
 import { DatabaseSync } from '@photostructure/sqlite';
 
-export type Scratch = InstanceType<typeof DatabaseSync>;
+type Database = InstanceType<typeof DatabaseSync>;
+type Value = string | number;
 
-/** Lends `use` a temporary database, for what must be sorted or looked up and may not fit in memory. */
-export async function withScratch<Result>(use: (scratch: Scratch) => Promise<Result>): Promise<Result> {
-  const scratch = new DatabaseSync('');
-  try {
-    scratch.exec('PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000; BEGIN');
-    return await use(scratch);
-  } finally {
-    scratch.close();
+/** A temporary database, for what must be sorted or looked up and may not fit in memory. */
+export class Scratch {
+  readonly #db: Database = new DatabaseSync('');
+  /** Also keeps statements alive while they are iterated, which their iterators do not. */
+  readonly #statements = new Map<string, ReturnType<Database['prepare']>>();
+
+  static async lend<Result>(use: (scratch: Scratch) => Promise<Result>): Promise<Result> {
+    const scratch = new Scratch();
+    try {
+      scratch.#db.exec('PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000; BEGIN');
+      return await use(scratch);
+    } finally {
+      scratch.#db.close();
+    }
+  }
+
+  /** Returns whether a row changed. */
+  run(sql: string, ...values: Value[]): boolean {
+    return this.#prepare(sql).run(...values).changes > 0;
+  }
+
+  row<Row extends Value[]>(sql: string, ...values: Value[]): Row | undefined {
+    return this.#prepare(sql).get(...values);
+  }
+
+  rows<Row extends Value[]>(sql: string): Iterable<Row> {
+    return this.#prepare(sql).iterate();
+  }
+
+  #prepare(sql: string): ReturnType<Database['prepare']> {
+    let statement = this.#statements.get(sql);
+    if (!statement) {
+      statement = this.#db.prepare(sql);
+      statement.setReturnArrays(true);
+      this.#statements.set(sql, statement);
+    }
+    return statement;
   }
 }

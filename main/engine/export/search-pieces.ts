@@ -26,7 +26,7 @@ export class SearchPieces {
   constructor(scratch: Scratch, put: Put) {
     this.#scratch = scratch;
     this.#put = put;
-    scratch.exec('CREATE TABLE postings (term TEXT, numbers TEXT)');
+    scratch.run('CREATE TABLE postings (term TEXT, numbers TEXT)');
   }
 
   async add(path: string, title: string, text: string): Promise<void> {
@@ -46,11 +46,8 @@ export class SearchPieces {
     const putTerms = (): Promise<void> =>
       this.#deliver(`terms-${catalogue.firstTerms.length - 1}`, `[${lines.join(',\n')}]`);
 
-    const sorted = this.#scratch.prepare(
-      'SELECT term, group_concat(numbers) FROM postings GROUP BY term ORDER BY term',
-    );
-    sorted.setReturnArrays(true);
-    for (const [term, numbers] of sorted.iterate() as Iterable<[string, string]>) {
+    const sorted = 'SELECT term, group_concat(numbers) FROM postings GROUP BY term ORDER BY term';
+    for (const [term, numbers] of this.#scratch.rows<[string, string]>(sorted)) {
       if (characters >= PIECE_CHARACTERS) {
         await putTerms();
         [lines, characters] = [[], 0];
@@ -83,8 +80,8 @@ export class SearchPieces {
   }
 
   #spill(): void {
-    const insert = this.#scratch.prepare('INSERT INTO postings VALUES (?, ?)');
-    for (const [term, numbers] of this.#postings) insert.run(term, numbers.join());
+    for (const [term, numbers] of this.#postings)
+      this.#scratch.run('INSERT INTO postings VALUES (?, ?)', term, numbers.join());
     this.#postings.clear();
     this.#numbersHeld = 0;
   }

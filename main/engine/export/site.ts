@@ -5,7 +5,7 @@ import { readSaved, savedRows, streamSaved, WHOLE_READ_BYTES } from '../verify/s
 import { entryPage } from './entry-page.ts';
 import searchScript from './page/main.ts?classic-script';
 import { SEARCH_FOLDER } from './page/pieces.ts';
-import { withScratch } from './scratch.ts';
+import { Scratch } from './scratch.ts';
 import { SearchPieces } from './search-pieces.ts';
 import type { Source } from './source.ts';
 import type { ZipWriter } from './zip-writer.ts';
@@ -23,7 +23,7 @@ export function writeSite(source: Source, sink: Sink): Promise<void> {
   const addText = (name: string, text: string): Promise<void> =>
     sink.add({ name, modified: now, compress: true }, Buffer.from(text));
 
-  return withScratch(async (scratch) => {
+  return Scratch.lend(async (scratch) => {
     const search = new SearchPieces(scratch, async (name, script) => {
       await addText(`${SEARCH_FOLDER}/${name}.js`, script);
       await steps.take(0);

@@ -7,7 +7,7 @@ import { isPageType } from '../../../app/rules/type-names.ts';
 import { titleOf } from '../search/readable.ts';
 import { savedRows } from '../verify/saved-file.ts';
 import { Output } from './output.ts';
-import { type Scratch, withScratch } from './scratch.ts';
+import { Scratch } from './scratch.ts';
 import { type Exported, type Source, summaryOf } from './source.ts';
 import { appendWarc, type Capture, dateOf, SOFTWARE } from './warc.ts';
 import { digestOf } from './warc-record.ts';
@@ -49,7 +49,7 @@ function* inBlocks(lines: Iterable<string>): Generator<string[]> {
 }
 
 function* sortedIndex(scratch: Scratch): Generator<string> {
-  for (const { line } of scratch.prepare('SELECT line FROM captures ORDER BY line').iterate()) yield line;
+  for (const [line] of scratch.rows<[string]>('SELECT line FROM captures ORDER BY line')) yield line;
 }
 
 function* pageList(source: Source): Generator<string> {
@@ -81,10 +81,11 @@ async function writePackage(source: Source, output: Output, scratch: Scratch): P
       });
     });
 
-  scratch.exec('CREATE TABLE captures (line TEXT)');
-  const insert = scratch.prepare('INSERT INTO captures VALUES (?)');
+  scratch.run('CREATE TABLE captures (line TEXT)');
   await part(`archive/${WARC_NAME}`, () =>
-    appendWarc(source, { output, name: WARC_NAME, scratch }, (capture) => insert.run(indexLine(capture))),
+    appendWarc(source, { output, name: WARC_NAME, scratch }, (capture) =>
+      scratch.run('INSERT INTO captures VALUES (?)', indexLine(capture)),
+    ),
   );
 
   const blocks = [`!meta 0 ${JSON.stringify({ format: 'cdxj-gzip-1.0', filename: INDEX_NAME })}\n`];
@@ -122,6 +123,6 @@ async function writePackage(source: Source, output: Output, scratch: Scratch): P
 }
 
 export async function writeWacz(source: Source, draft: string): Promise<Exported> {
-  const bytes = await withScratch((scratch) => Output.to(draft, (output) => writePackage(source, output, scratch)));
+  const bytes = await Scratch.lend((scratch) => Output.to(draft, (output) => writePackage(source, output, scratch)));
   return { files: source.store.counts().saved, bytes };
 }

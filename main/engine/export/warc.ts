@@ -5,7 +5,7 @@ import { readHeaders, readOriginal } from '../store/originals.ts';
 import type { AddressRow } from '../store/rows.ts';
 import { readSaved, type SavedRow, savedRows, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
 import { Output } from './output.ts';
-import { type Scratch, withScratch } from './scratch.ts';
+import { Scratch } from './scratch.ts';
 import type { Exported, Source } from './source.ts';
 import {
   type Extent,
@@ -43,20 +43,16 @@ class WarcWriter {
   readonly #records: RecordWriter;
   readonly #onCapture?: (capture: Capture) => void;
   readonly #infoId = newRecordId();
-  readonly #claim: ReturnType<Scratch['prepare']>;
-  readonly #note: ReturnType<Scratch['prepare']>;
-  readonly #lookUp: ReturnType<Scratch['prepare']>;
+  readonly #scratch: Scratch;
 
   constructor(source: Source, records: RecordWriter, scratch: Scratch, onCapture?: (capture: Capture) => void) {
     this.#source = source;
     this.#records = records;
+    this.#scratch = scratch;
     this.#onCapture = onCapture;
-    scratch.exec(
+    scratch.run(
       'CREATE TABLE targets (url TEXT PRIMARY KEY, record TEXT, date TEXT, digest TEXT, size INTEGER) WITHOUT ROWID',
     );
-    this.#claim = scratch.prepare('INSERT OR IGNORE INTO targets (url) VALUES (?)');
-    this.#note = scratch.prepare('UPDATE targets SET record = ?, date = ?, digest = ?, size = ? WHERE url = ?');
-    this.#lookUp = scratch.prepare('SELECT * FROM targets WHERE url = ? AND record IS NOT NULL');
   }
 
   info(name: string): Promise<void> {
@@ -86,33 +82,49 @@ class WarcWriter {
 
   /** Pages link to every address that shares a file, so each needs a record in order to replay. */
   async revisit(url: string, original: AddressRow): Promise<void> {
-    const known = this.#lookUp.get(targetOf(original));
-    if (!known || !this.#claim.run(url).changes) return;
+    const known = this.#scratch.row<[string, string, string, string, number]>(
+      'SELECT * FROM targets WHERE url = ? AND record IS NOT NULL',
+      targetOf(original),
+    );
+    if (!known || !this.#claim(url)) return;
+    const [target, record, date, digest, size] = known;
     const fields = {
-      ...this.#fields('revisit', url, known.date),
+      ...this.#fields('revisit', url, date),
       'WARC-Profile': 'http://netpreserve.org/warc/1.1/revisits/identical-payload-digest',
-      'WARC-Payload-Digest': known.digest,
-      'WARC-Refers-To': known.record,
-      'WARC-Refers-To-Target-URI': known.url,
-      'WARC-Refers-To-Date': known.date,
+      'WARC-Payload-Digest': digest,
+      'WARC-Refers-To': record,
+      'WARC-Refers-To-Target-URI': target,
+      'WARC-Refers-To-Date': date,
       'Sitefold-Folded': 'true',
     };
     const status = statusOf(original);
-    const head = httpHead(status, readHeaders(this.#source.store, original.id), known.size);
+    const head = httpHead(status, readHeaders(this.#source.store, original.id), size);
     await this.#records.write(fields, head, NOTHING, (extent) =>
-      this.#onCapture?.({ ...extent, url, date: known.date, status, mime: 'warc/revisit', digest: known.digest }),
+      this.#onCapture?.({ ...extent, url, date, status, mime: 'warc/revisit', digest }),
     );
   }
 
   async #response(row: AddressRow, head: Buffer, payload: Payload, size: number): Promise<void> {
     const [url, date] = [targetOf(row), dateOf(row, this.#source)];
     // The routes of one document share its response.
-    if (!this.#claim.run(url).changes) return;
+    if (!this.#claim(url)) return;
     await this.#records.write(this.#fields('response', url, date), head, payload, (extent, fields) => {
       const digest = fields['WARC-Payload-Digest'] as string;
-      this.#note.run(fields['WARC-Record-ID'] as string, date, digest, size, url);
+      this.#scratch.run(
+        'UPDATE targets SET record = ?, date = ?, digest = ?, size = ? WHERE url = ?',
+        fields['WARC-Record-ID'] as string,
+        date,
+        digest,
+        size,
+        url,
+      );
       this.#onCapture?.({ ...extent, url, date, status: statusOf(row), mime: row.type ?? 'unk', digest });
     });
+  }
+
+  /** Whether this address has no record yet. */
+  #claim(url: string): boolean {
+    return this.#scratch.run('INSERT OR IGNORE INTO targets (url) VALUES (?)', url);
   }
 
   #fields(type: string, url: string, date: string): Fields {
@@ -158,7 +170,7 @@ export async function appendWarc(
 
 /** A name that ends in `.gz` gets a compressed file. */
 export async function writeWarc(source: Source, draft: string, to: string): Promise<Exported> {
-  const bytes = await withScratch((scratch) =>
+  const bytes = await Scratch.lend((scratch) =>
     Output.to(draft, (output) => appendWarc(source, { output, name: basename(to), scratch })),
   );
   return { files: source.store.counts().saved, bytes };
