@@ -1,3 +1,4 @@
+import { routeAddress } from './hash-routes.ts';
 import { type Address, toAddress } from './rules/url-key.ts';
 
 const WEB_SCHEME = /^https?:/i;
@@ -29,7 +30,7 @@ export function startCandidates(typed: string): Address[] {
   const parsed = parseTyped(typed);
   if (!parsed) return [];
   const texts = parsed.hasScheme ? [parsed.url.href] : [parsed.url.href, `http://${unwrap(typed)}`];
-  return texts.flatMap((text) => toAddress(text) ?? []);
+  return texts.flatMap((text) => toAddress(routeAddress(text) ?? text) ?? []);
 }
 
 /** Why this is no start address. A password in it is not repeated. */

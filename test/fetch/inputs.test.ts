@@ -19,6 +19,7 @@ describe('a typed address', () => {
     ['localhost:8000/docs', ['https://localhost:8000/docs', 'http://localhost:8000/docs']],
     ['bücher.example', ['https://xn--bcher-kva.example/', 'http://xn--bcher-kva.example/']],
     ['<HTTP://ann:pw@example.com/a b>', ['http://example.com/a%20b']],
+    ['http://a.test/#/guide', ['http://a.test/?sitefold-route=/guide']],
     ['[::1]:81', ['https://[::1]:81/', 'http://[::1]:81/']],
   ])('%j means %j', (typed, candidates) => {
     expect([startCandidates(typed), addressProblem(typed)]).toEqual([candidates, undefined]);
@@ -74,8 +75,26 @@ describe('a cookie file', () => {
   const text =
     '# Netscape HTTP Cookie File\n#HttpOnly_.A.test\tTRUE\t/\tTRUE\t2000000000\tid\ta b\nb.test\tfalse\t/x\tfalse\t0\tempty\t\n';
   const cookies = [
-    { name: 'id', value: 'a b', domain: 'a.test', hostOnly: false, path: '/', secure: true, expires: 2e9 },
-    { name: 'empty', value: '', domain: 'b.test', hostOnly: true, path: '/x', secure: false, expires: null },
+    {
+      name: 'id',
+      value: 'a b',
+      domain: 'a.test',
+      hostOnly: false,
+      path: '/',
+      secure: true,
+      httpOnly: true,
+      expires: 2e9,
+    },
+    {
+      name: 'empty',
+      value: '',
+      domain: 'b.test',
+      hostOnly: true,
+      path: '/x',
+      secure: false,
+      httpOnly: false,
+      expires: null,
+    },
   ];
 
   test('reads however it was saved', () => {

@@ -14,9 +14,9 @@ export class Jar {
   readonly #plain = new WeakSet<Cookie>();
 
   constructor(cookies: StoredCookie[]) {
-    for (const { name, expires, ...rest } of cookies) {
+    for (const { name, expires, httpOnly = true, ...rest } of cookies) {
       const until = expires === null ? 'Infinity' : new Date(Math.min(expires * 1000, LATEST_DATE_MS));
-      this.#store.putCookie(new Cookie({ ...rest, key: name, expires: until }), () => {});
+      this.#store.putCookie(new Cookie({ ...rest, key: name, httpOnly, expires: until }), () => {});
     }
   }
 
@@ -51,13 +51,14 @@ export class Jar {
     return Object.keys(this.#store.idx)
       .flatMap((domain) => this.#cookiesOf(domain))
       .filter((cookie) => cookie.TTL() > 0)
-      .map(({ key, value, domain, hostOnly, path, secure, expires }) => ({
+      .map(({ key, value, domain, hostOnly, path, secure, httpOnly, expires }) => ({
         name: key,
         value,
         domain: domain ?? '',
         hostOnly: hostOnly ?? false,
         path: path ?? '/',
         secure,
+        httpOnly,
         expires: expires instanceof Date ? expires.getTime() / 1000 : null,
       }));
   }

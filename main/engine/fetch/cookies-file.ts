@@ -11,6 +11,7 @@ interface BrowserCookie {
   domain: string;
   path: string;
   secure: boolean;
+  httpOnly?: boolean;
   /** Seconds since 1970; negative for a session cookie. */
   expires?: number;
 }
@@ -54,7 +55,7 @@ export function parseCookiesFile(file: Uint8Array | string): StoredCookie[] {
     const line = raw.trim().replace(HTTP_ONLY_MARK, '');
     if (line === '' || /^(?:#|```)/.test(line)) return [];
     const cookie = parseLine(line);
-    if (cookie) return [cookie];
+    if (cookie) return [{ ...cookie, httpOnly: HTTP_ONLY_MARK.test(raw.trim()) }];
     throw new Refusal(
       'bad-input',
       `Line ${index + 1} of the cookie file is not in the Netscape cookies.txt format: ` +
@@ -64,13 +65,14 @@ export function parseCookiesFile(file: Uint8Array | string): StoredCookie[] {
 }
 
 export function fromBrowserCookies(cookies: readonly BrowserCookie[]): StoredCookie[] {
-  return cookies.map(({ name, value, domain, path, secure, expires = -1 }) => ({
+  return cookies.map(({ name, value, domain, path, secure, httpOnly = true, expires = -1 }) => ({
     name: headerBytes(name),
     value: headerBytes(value),
     domain: bareDomain(domain),
     hostOnly: !domain.startsWith('.'),
     path,
     secure,
+    httpOnly,
     expires: expires > 0 ? expires : null,
   }));
 }

@@ -6,16 +6,12 @@ import type { Exchange } from './exchange.ts';
 import { FetchError, failureOf } from './faults.ts';
 import { MAX_HEADER_BYTES, readHead } from './head.ts';
 
-/** A connection that waited this long for its first request may have been closed by the server. */
-const MAY_BE_STALE_MS = 100;
-
 /** One HTTP/1.1 socket, driven by undici's lowest layer: no streams, no pool, no timers of its own. */
 export class Http1Connection implements Connection {
   readonly #origin: string;
   readonly #line: Line;
   readonly #events: ConnectionEvents;
   readonly #client: Client;
-  readonly #openedAt = performance.now();
   #used = false;
 
   constructor(origin: string, line: Line, events: ConnectionEvents) {
@@ -45,7 +41,6 @@ export class Http1Connection implements Connection {
     const { socket, forwarding } = this.#line;
     const { method, path, headers } = exchange.outgoing;
     const reused = this.#used;
-    const mayBeStale = reused || performance.now() - this.#openedAt > MAY_BE_STALE_MS;
     let written = false;
     const carrier = { resume: () => {}, abort: () => this.destroy() };
     this.#used = true;
@@ -78,8 +73,8 @@ export class Http1Connection implements Connection {
         socket.destroy();
         const failure = failureOf(error);
         if (exchange.head || failure.reason !== 'connection-lost') exchange.onFailure(failure);
-        else if (!mayBeStale) this.#events.onDropped(exchange, 'turned-away', failure);
-        else this.#events.onDropped(exchange, reused && !written ? 'unsent' : 'stale', failure);
+        else if (!reused) this.#events.onDropped(exchange, 'turned-away', failure);
+        else this.#events.onDropped(exchange, written ? 'stale' : 'unsent', failure);
       },
     });
   }

@@ -12,7 +12,7 @@ export interface PoolLimits {
 }
 
 /** A request that is dropped more often than this has met a fault, not a stale connection. */
-const QUIET_RESENDS = { stale: 1, 'turned-away': 2, 'needs-http1': 1, unsent: 200 };
+const QUIET_RESENDS = { stale: 1, 'turned-away': 1, 'needs-http1': 1, unsent: 200 };
 /** How long a server that has turned a connection away is offered no more. */
 const CROWDED_MS = 5000;
 /** A new connection that goes unanswered this long may be waiting for one of ours to close. */
@@ -41,6 +41,8 @@ export class Pool implements ConnectionEvents {
   #crowdedUntil = 0;
   /** How many connections to close as they come free, so that the server gets to the unserved ones. */
   #owed = 0;
+  /** The longest that an answer has taken on a connection that was being served. */
+  #slowestMs = 0;
 
   constructor(origin: string, options: DialOptions, limits: PoolLimits) {
     this.#origin = origin;
@@ -94,10 +96,11 @@ export class Pool implements ConnectionEvents {
 
   onDropped(exchange: Exchange, how: Dropped, failure: Failure): void {
     if (exchange.over) return;
-    if (++exchange.drops[how] > QUIET_RESENDS[how] || (how === 'turned-away' && !this.#makeDo())) {
+    if (++exchange.drops[how] > QUIET_RESENDS[how]) {
       exchange.onFailure(failure);
       return;
     }
+    if (how === 'turned-away') this.#makeDo();
     if (how === 'needs-http1') {
       this.#http2Failed = true;
       this.protocol = 'http1';
@@ -126,15 +129,27 @@ export class Pool implements ConnectionEvents {
   }
 
   /** A server with a worker for each connection serves no new one while we hold all its workers. */
-  #watchFirstRequest(exchange: Exchange): void {
+  #watch(exchange: Exchange, connection: Connection): void {
+    const sentAt = performance.now();
+    if (this.#proven.has(connection)) {
+      void exchange.answer.then((answer) => {
+        if ('status' in answer) this.#slowestMs = Math.max(this.#slowestMs, performance.now() - sentAt);
+      });
+      return;
+    }
     const check = (): void => {
       if (exchange.head || exchange.over) return;
+      timer.refresh();
+      if (performance.now() - sentAt < this.#slowestMs * 2) return;
       this.#keepsSpares = false;
       if (this.#idle.length > 0) this.#closeIdle();
       else if (this.#owed < this.#proven.size) this.#owed++;
-      timer.refresh();
     };
     const timer = setTimeout(check, UNSERVED_MS).unref();
+  }
+
+  get #crowded(): boolean {
+    return this.#proven.size > 0 && performance.now() < this.#crowdedUntil;
   }
 
   #forgetFinished(): void {
@@ -143,9 +158,9 @@ export class Pool implements ConnectionEvents {
 
   #ready(): Connection | undefined {
     if (this.#shared?.usable) return this.#shared;
-    let connection = this.#idle.pop();
-    while (connection && !connection.usable) connection = this.#idle.pop();
-    return connection;
+    while (this.#idle.at(-1)?.usable === false) this.#idle.pop();
+    const connection = this.#idle.at(-1);
+    return connection && (this.#proven.has(connection) || !this.#crowded) ? this.#idle.pop() : undefined;
   }
 
   #assign(): void {
@@ -154,9 +169,9 @@ export class Pool implements ConnectionEvents {
       if (!connection && !next.over) break;
       this.#waiting.shift();
       connection?.send(next);
-      if (connection && connection !== this.#shared && !this.#proven.has(connection)) this.#watchFirstRequest(next);
+      if (connection && connection !== this.#shared) this.#watch(next, connection);
     }
-    if (this.#proven.size > 0 && performance.now() < this.#crowdedUntil) return;
+    if (this.#crowded) return;
     // A session that is going away still finishes its streams, and does not count against the limit.
     const room = this.protocol === 'http2' ? 1 : this.#limits.connections - this.#open.size;
     while (this.#dials.size < Math.min(this.#waiting.length, room)) this.#dial();

@@ -11,6 +11,8 @@ export interface StoredCookie {
   hostOnly: boolean;
   path: string;
   secure: boolean;
+  /** Hidden from a page's scripts. */
+  httpOnly?: boolean;
   /** Seconds since 1970, or null for a session cookie. */
   expires: number | null;
 }

@@ -1,5 +1,6 @@
 import { addressProblem, startCandidates } from '../../../app/addresses.ts';
 import { Refusal } from '../../../app/errors.ts';
+import { withoutRoute } from '../../../app/hash-routes.ts';
 import type { Settings } from '../../../app/project.ts';
 import type { Failure } from '../../../app/reasons.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
@@ -36,7 +37,7 @@ export class Visit {
 
   /** Follows redirects to a successful reply, whose body is the caller's to read or cancel. */
   async open(address: Address, start = false): Promise<Opened> {
-    const followed = await fetchFollowing(this.#client, address, { start, signal: this.#deadline });
+    const followed = await fetchFollowing(this.#client, withoutRoute(address), { start, signal: this.#deadline });
     const { url } = followed;
     if ('failure' in followed) return { url, failure: this.#inTime(followed.failure) };
     const { status, headers } = followed.reply;
@@ -50,7 +51,7 @@ export class Visit {
     const [first, plain] = startCandidates(typed);
     if (!first) throw new Refusal('bad-input', `${addressProblem(typed)}.`);
     const opened = await this.open(first, true);
-    const unanswered = 'failure' in opened && opened.url === first && opened.failure.status === undefined;
+    const unanswered = 'failure' in opened && opened.url === withoutRoute(first) && opened.failure.status === undefined;
     return plain && unanswered && NO_HTTPS_THERE.has(opened.failure.reason) ? this.open(plain, true) : opened;
   }
 
