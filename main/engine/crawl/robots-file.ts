@@ -70,7 +70,7 @@ export function parseRobots(origin: string, bytes: Buffer, agent = 'sitefold'): 
     } else if (delay) {
       const seconds = Number.parseFloat(value.replace(',', '.'));
       if (Number.isFinite(seconds) && seconds >= 0) for (const orders of addressed) orders.delayMs ??= seconds * 1000;
-    } else if (sitemap ? value !== '' : /^https?:\S*sitemap\S*$/i.test(line)) {
+    } else if (sitemap ? value !== '' : /^https?:\S+$/i.test(line) && /sitemap/i.test(line)) {
       const address = toAddress(value || line, origin);
       if (address) sitemaps.add(address);
     }

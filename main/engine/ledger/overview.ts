@@ -9,9 +9,8 @@ const SHOWN_KEYS = 100;
 /** Cache busters such as `?8f3a1c` make a new key each time. */
 const COUNTED_KEYS = 2000;
 
-/** A guessed `/sitemap.xml` that turned out to be none is not worth a line. */
-const IS_LISTED =
-  "(source <> 'guess' OR kept > 0 OR (done AND coalesce(reason, '') IN ('', 'damaged-sitemap', 'sitemap-too-large', 'too-many-entries')))";
+/** A guessed `/sitemap.xml` is not worth a line until it turns out to be one. */
+const IS_LISTED = "(source <> 'guess' OR kept > 0 OR done)";
 
 export function sitemapOverview(store: Store): SitemapOverview {
   return {

@@ -26,7 +26,7 @@ function remembered<Value>(store: Store, question: string, ask: () => Value): Va
   const version = store.value<number>('PRAGMA data_version');
   const began = performance.now();
   let answer = known.get(question);
-  if (!answer || (answer.version !== version && began >= answer.staleAt)) {
+  if (!answer || (answer.version !== version && (began >= answer.staleAt || !store.meta('running')))) {
     const value = ask();
     const took = performance.now() - began;
     answer = { value, version, staleAt: took < 20 ? 0 : performance.now() + took * PATIENCE };

@@ -32,9 +32,11 @@ export async function previewRules(store: Store, settings: Settings): Promise<Ru
       keys.add(keyOf(url));
     }
   } else {
+    // A narrower scope empties the queue, but takes no saved file away.
     const scope = await scopeOf(store, settings);
     const candidates = store.iterate<Candidate>(`
-      SELECT url, use, depth, source = 'start' OR override IS 'include' AS exempt, state = 'skipped' AS skipped
+      SELECT url, use, depth, state = 'skipped' AS skipped,
+        source = 'start' OR override IS 'include' OR state = 'saved' AS exempt
       FROM addresses a WHERE (${HAS_FILE}) OR (${RULED_OUT})`);
     for (const { url, use, depth, exempt, skipped } of candidates) {
       const admitted = exempt || !scope.judge(url, use, depth);
