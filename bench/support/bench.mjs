@@ -9,10 +9,11 @@ import { now } from './clock.mjs';
 
 export const CLI = join(import.meta.dirname, '../../dist/node/cli.js');
 const PEAK_MEMORY = join(import.meta.dirname, 'peak-memory.cjs');
+const INTERRUPTED = 130;
 const QUICK_DIVISOR = 50;
 
 export const count = (number) => Math.round(number).toLocaleString('en');
-export const megabytes = (bytes) => `${count(bytes / 1e6)} MB`;
+export const megabytes = (bytes) => `${bytes < 1e7 ? (bytes / 1e6).toFixed(1) : count(bytes / 1e6)} MB`;
 export const duration = (ms) => (ms < 1000 ? `${count(ms)} ms` : `${(ms / 1000).toFixed(2)} s`);
 export const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
@@ -48,27 +49,35 @@ export class Bench {
     const ask = (message) => server.send(message) && reply();
     return {
       url: await reply(),
-      /** What was asked for since the last call: `{ requests, notModified, firstAt, lastAt }`. */
+      /** What was asked for since the last call: `{ requests, notModified, firstAt }`. */
       traffic: () => ask({}),
-      change: (changes) => ask(changes),
+      /** The same, once there have been this many requests. */
+      trafficAfter: (requests) => ask({ requests }),
+      change: (changes) => ask({ changes }),
     };
   }
 
   /** Runs the built command line, and times it. With --json, `result` is what it printed. */
-  async sitefold(...args) {
+  sitefold(...args) {
+    return this.sitefoldUntil(undefined, ...args);
+  }
+
+  /** The same, interrupted as by Ctrl-C when the promise `stop` resolves. */
+  async sitefoldUntil(stop, ...args) {
     assert(existsSync(CLI), 'Sitefold is not built. Run: npm run build');
     const startedAt = now();
     const child = spawn(process.execPath, ['--require', PEAK_MEMORY, CLI, ...args.map(String)], {
       env: { ...process.env, SITEFOLD_HOME: this.home, NO_PROXY: '*', no_proxy: '*' },
       stdio: ['ignore', 'pipe', 'pipe', 'pipe'],
     });
+    stop?.then(() => child.kill('SIGINT'));
     const [[status], stdout, stderr, peak] = await Promise.all([
       once(child, 'close'),
       ...child.stdio.slice(1).map((pipe) => text(pipe)),
     ]);
     const ms = now() - startedAt;
     assert(
-      status === 0,
+      status === (stop ? INTERRUPTED : 0),
       `sitefold ${args.join(' ')} ended with status ${status}\n${stderr.slice(-1000)}${stdout.slice(-1000)}`,
     );
     return { startedAt, ms, peakBytes: Number(peak), result: args.includes('--json') ? JSON.parse(stdout) : stdout };

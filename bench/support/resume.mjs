@@ -1,21 +1,20 @@
-import assert from 'node:assert/strict';
 import { count } from './bench.mjs';
 
-const CHILDREN = 1000;
+const CHILDREN = 500;
+/** Pictures, robots.txt and whatever is under way when the copy is stopped. */
+const SPARE_REQUESTS = 200;
 
-/** Stops a copy once it knows of this many addresses, then times its resuming. */
+/** Interrupts a copy once it knows of this many addresses, then times its resuming. */
 export async function resumeWith(bench, fullSize) {
-  const site = await bench.serve({ pages: 2 * bench.size(fullSize) + CHILDREN, pageBytes: 1500, children: CHILDREN });
+  const pages = bench.size(fullSize);
+  const site = await bench.serve({ pages, pageBytes: 1500, children: CHILDREN });
   const dir = bench.path();
-  const pages = Math.ceil(bench.size(fullSize) / CHILDREN);
-  const { result } = await bench.sitefold('copy', site.url, '--out', dir, '--max-pages', pages, '--json');
+  const allKnown = site.trafficAfter(pages / CHILDREN + SPARE_REQUESTS);
+  const { result } = await bench.sitefoldUntil(allKnown, 'copy', site.url, '--out', dir, '--json');
   await site.traffic();
 
-  const run = await bench.sitefold('resume', dir, '--max-pages', pages + 1);
-  const { firstAt } = await site.traffic();
-  assert(firstAt, 'resuming made no request');
-  bench.report(`to the first request, ${count(result.counts.waiting)} addresses waiting`, {
-    ms: firstAt - run.startedAt,
-  });
-  bench.report('to one more page saved, and the end', run);
+  const firstRequest = site.trafficAfter(1);
+  const { startedAt, peakBytes } = await bench.sitefoldUntil(firstRequest, 'resume', dir);
+  const ms = (await firstRequest).firstAt - startedAt;
+  bench.report(`to the first request, ${count(result.counts.waiting)} addresses waiting`, { ms, peakBytes });
 }

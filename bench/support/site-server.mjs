@@ -8,6 +8,15 @@ import { DEFAULTS, pageAt, pageOf, pictureOf, STYLE, sitemapOf } from './site.mj
 const options = { ...DEFAULTS, ...JSON.parse(process.argv[2]) };
 const noTraffic = () => ({ requests: 0, notModified: 0 });
 let traffic = noTraffic();
+/** How many requests the parent is waiting for. */
+let awaited = Number.POSITIVE_INFINITY;
+
+function reportIfDue() {
+  if (traffic.requests < awaited) return;
+  process.send(traffic);
+  traffic = noTraffic();
+  awaited = Number.POSITIVE_INFINITY;
+}
 
 function* download() {
   const chunk = randomBytes(1 << 20).fill(0, 0, 64);
@@ -36,8 +45,8 @@ function answer(request, response) {
 
 const server = createServer((request, response) => {
   traffic.requests++;
-  traffic.lastAt = now();
-  traffic.firstAt ??= traffic.lastAt;
+  traffic.firstAt ??= now();
+  reportIfDue();
   if (options.latencyMs > 0) setTimeout(answer, options.latencyMs, request, response);
   else answer(request, response);
 });
@@ -45,8 +54,8 @@ const origin = () => `http://127.0.0.1:${server.address().port}`;
 
 server.listen(0, '127.0.0.1', () => process.send(`${origin()}/`));
 process.on('disconnect', () => process.exit());
-process.on('message', (changes) => {
+process.on('message', ({ changes, requests = 0 }) => {
   Object.assign(options, changes);
-  process.send(traffic);
-  traffic = noTraffic();
+  awaited = requests;
+  reportIfDue();
 });
