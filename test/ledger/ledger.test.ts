@@ -201,6 +201,16 @@ test('a trace tells the fate of any address', async () => {
   });
 });
 
+test('a trace names the size filter that spoke after the download began', async () => {
+  const site = await serve({
+    '/': page('Home', links('/long.txt')),
+    '/long.txt': file('text/plain', 'a'.repeat(3000)),
+  });
+  const { store, settings } = opened(await copy(site, { filters: ['-*.txt*[>2]'] }));
+  const { scope } = await trace(store, settings, site.url('/long.txt'));
+  expect(scope).toEqual({ admitted: false, reason: 'filter', filter: '-*.txt*[>2]' });
+});
+
 test('an open store follows an update, and shows how a page changed', async () => {
   const site = await serve({ '/': page('News', '<p>Rain</p><p>Wind</p>') });
   const made = project(site);

@@ -33,6 +33,10 @@ async function scopeVerdict(store: Store, settings: Settings, url: Address, row?
   if (row?.source === 'start' || row?.override === 'include') return { admitted: true, reason: null, filter: null };
   const excluded = (await scopeOf(store, settings)).judge(url, row?.use ?? 'page', row?.depth ?? 0);
   if (excluded) return { admitted: false, reason: excluded.reason, filter: excluded.rule ?? null };
+  // The size that a filter turned down is not kept, but the filter is.
+  if (row?.reason === 'filter' && row.status !== null && settings.filters.includes(row.rule ?? '')) {
+    return { admitted: false, reason: 'filter', filter: row.rule };
+  }
   const known = { type: row?.type ?? undefined, bytes: row?.state === 'saved' ? row.bytes : undefined };
   const { admit = true, filter = null } = makeFilters(settings.filters, settings.foldUrls).verdict(url, known) ?? {};
   return { admitted: admit, reason: admit ? null : 'filter', filter };
