@@ -40,8 +40,6 @@ describe('secrets', () => {
       cookie: 'id=secret',
       'x-key': 'secret',
     });
-    // As after a redirect from https down to http.
-    client.setHomes(['https://site.test/', 'http://site.test/']);
     for (const url of ['http://site.test/', 'https://other.test/', 'http://site.test:81/']) {
       expect(JSON.stringify(await sent(client, url))).not.toMatch(/secret|Basic/);
     }

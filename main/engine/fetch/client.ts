@@ -122,11 +122,6 @@ export class Client {
     return this.#pools.get(origin)?.protocol === 'http2';
   }
 
-  /** Names the hosts that get the user's own headers. They begin as the start addresses. */
-  setHomes(addresses: Address[]): void {
-    this.#visitor.setHomes(addresses.map(originOf));
-  }
-
   /** Whether a cookie, a credential or a header of the user's would go to this address. */
   holdsSession(url: Address): boolean {
     return this.#visitor.holdsSession(url);

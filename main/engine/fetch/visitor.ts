@@ -61,7 +61,7 @@ export class Visitor {
     this.#fallbacks = new Set(candidates.flatMap((origins) => origins.slice(1)));
     const firsts = candidates.flatMap((origins) => origins.slice(0, 1));
     this.#startsPlain = firsts.some(isPlain);
-    this.setHomes(firsts);
+    this.#homes = new Set(firsts);
   }
 
   setSecrets(secrets: Secrets): void {
@@ -72,11 +72,6 @@ export class Visitor {
 
   secrets(): Secrets {
     return this.#jar ? { ...this.#secrets, cookies: this.#jar.stored() } : this.#secrets;
-  }
-
-  setHomes(origins: string[]): void {
-    // A site that redirects from https down to http does not take the secrets along.
-    this.#homes = new Set(origins.filter((origin) => this.#startsPlain || !isPlain(origin)));
   }
 
   noteStart(origin: string): void {
