@@ -3,7 +3,7 @@ import { commandLine } from '../../app/options.ts';
 import type { Card, Halt } from '../../app/progress.ts';
 import type { Settings } from '../../app/project.ts';
 import type { Reason } from '../../app/reasons.ts';
-import { ruleKeepingApart } from '../../app/rules/strip-query.ts';
+import { ruleAdding, ruleKeepingApart } from '../../app/rules/strip-query.ts';
 import { cardText } from '../../app/wording.ts';
 import { firstAddress } from '../service/setup.ts';
 import { type Line, styled } from './terminal.ts';
@@ -33,7 +33,10 @@ function answerTo(card: Card, { dir, settings }: Subject): Line | undefined {
   const resumeWith = (change: Partial<Settings>): string => commandOn(dir, 'resume', [], change);
   switch (card.kind) {
     case 'suggested-rule':
-      return toRun('To ignore it', resumeWith({ stripQuery: [...settings.stripQuery, card.rule] }));
+      return toRun(
+        'To ignore it',
+        resumeWith({ stripQuery: ruleAdding(settings.stripQuery, `http://${card.host}/`, card.key) }),
+      );
     case 'rule-merges-pages':
       return toRun(
         'To keep them apart',

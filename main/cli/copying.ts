@@ -123,15 +123,6 @@ export async function update(
   return runAndSumUp(plan, options.json, takeThread);
 }
 
-export function tidy(
-  dir: string,
-  kind: 'undo' | 'prune',
-  { json }: ExtraOptions,
-  takeThread: TakeThread,
-): Promise<number> {
-  return runAndSumUp({ dir, project: readProject(dir), job: { kind } }, json, takeThread);
-}
-
 export async function demo({ out, json }: ExtraOptions & { out?: string }, takeThread: TakeThread): Promise<number> {
   const dir = out ?? (await import('../service/folders.ts')).freeFolder(process.cwd(), 'sitefold-demo');
   if (!isProject(dir) || !isDemo(dir)) {

@@ -14,7 +14,10 @@ import { EXIT, interruption, print, tell } from './terminal.ts';
 
 async function signInAt(url: string): Promise<BrowserIdentity> {
   const interrupted = interruption();
-  const signIn = await beginSignIn(url, installedBrowser);
+  const signIn = await beginSignIn(url, installedBrowser).catch((error) => {
+    tell(['Without a browser window, export a cookies.txt elsewhere and pass it with --cookies.']);
+    throw error;
+  });
   tell(['Sign in as usual in the browser window. Then close it, or press Enter here.']);
   const keyboard = createInterface({ input: process.stdin, terminal: false });
   if (!interrupted.aborted) await Promise.race([signIn.closed, once(keyboard, 'line'), once(interrupted, 'abort')]);

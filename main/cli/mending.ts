@@ -6,11 +6,11 @@ import type { Job } from '../engine/run.ts';
 import { verifyCopy } from '../engine/verify/verify.ts';
 import { findAddress } from '../service/find-address.ts';
 import { readStore } from '../service/project-access.ts';
-import { commandOn } from './advice.ts';
+import { commandOn, indented } from './advice.ts';
 import { planContinuing } from './copying.ts';
 import { runAndSumUp, runJob, type TakeThread } from './run-job.ts';
 import { withStatus } from './status-line.ts';
-import { gapSections } from './summary.ts';
+import { gapSections, savedSentence } from './summary.ts';
 import { EXIT, interruption, type Line, print, printJson, styled } from './terminal.ts';
 
 const planUnchanged = (dir: string, job: Job) => planContinuing(dir, job, { settings: {}, names: 'flag' }, {});
@@ -60,4 +60,19 @@ export async function keep(
     }),
   );
   return runAndSumUp({ ...plan, actions: [{ kind: 'keep-anyway', ids }] }, json, takeThread);
+}
+
+export async function tidy(
+  dir: string,
+  kind: 'undo' | 'prune',
+  { json }: { json?: boolean },
+  takeThread: TakeThread,
+): Promise<number> {
+  const before = await readStore(dir, (store) => store.counts());
+  const { counts } = await runJob({ dir, project: readProject(dir), job: { kind } }, takeThread);
+  const removed = counted(before.saved - counts.saved, 'file');
+  const done = kind === 'undo' ? 'The last update is undone' : `Removed ${removed} that the site no longer has`;
+  if (json) printJson({ folder: dir, before, counts });
+  else print([styled('green', done), ...indented([`The copy now holds ${savedSentence(counts)}`])]);
+  return EXIT.done;
 }

@@ -35,6 +35,8 @@ const portOption = () =>
 
 type Finish = (status: Promise<number>) => Promise<void>;
 
+const mending = () => import('./mending.ts');
+
 const onCopy = (program: Command, name: string, description: string): Command =>
   program.command(name).description(description).argument('<dir>', FOLDER, toPath);
 
@@ -85,14 +87,14 @@ function addCopyingCommands(program: Command, finish: Finish, takeThread: TakeTh
   program.commandsGroup('Changing a copy:');
   onCopy(program, 'undo', 'Put the copy back as it was before the last update.')
     .option('--json', JSON_HELP)
-    .action((dir, options) => finish(copying.tidy(dir, 'undo', options, takeThread)));
+    .action(async (dir, options) => finish((await mending()).tidy(dir, 'undo', options, takeThread)));
   onCopy(program, 'prune', 'Remove the saved pages that are no longer on the site.')
     .option('--json', JSON_HELP)
-    .action((dir, options) => finish(copying.tidy(dir, 'prune', options, takeThread)));
+    .action(async (dir, options) => finish((await mending()).tidy(dir, 'prune', options, takeThread)));
   onCopy(program, 'keep', 'Save a download that was rejected for its type.')
     .argument('<url...>', 'Its address.')
     .option('--json', JSON_HELP)
-    .action(async (dir, urls, options) => finish((await import('./mending.ts')).keep(dir, urls, options, takeThread)));
+    .action(async (dir, urls, options) => finish((await mending()).keep(dir, urls, options, takeThread)));
   onCopy(program, 'logout', "Forget the copy's sign-in, cookies, headers and passwords.").action(async (dir) =>
     finish((await import('./login.ts')).logout(dir)),
   );
@@ -124,7 +126,7 @@ function addReadingCommands(program: Command, finish: Finish, takeThread: TakeTh
   onCopy(program, 'verify', 'Check every file and link. Exits 1 if the copy has gaps.')
     .option('--repair', 'Rebuild or fetch again whatever is missing.')
     .option('--json', JSON_HELP)
-    .action(async (dir, options) => finish((await import('./mending.ts')).verify(dir, options, takeThread)));
+    .action(async (dir, options) => finish((await mending()).verify(dir, options, takeThread)));
   onCopy(program, 'search', 'Search the text of the saved pages.')
     .argument('<words...>', 'What to look for.')
     .option('--limit <n>', 'Show at most this many pages.', wholeNumber(1, 10_000), 20)

@@ -3,10 +3,11 @@ import { haltSentence, progressFraction, progressSentence, waitSentence } from '
 import { realGaps } from '../engine/verify/ledger-gaps.ts';
 import { hostRun, needsNetwork, type RunPlan } from '../service/hosted-run.ts';
 import { readStore } from '../service/project-access.ts';
+import { asRefusal } from '../service/refusals.ts';
 import { SecretStore } from '../service/secret-store.ts';
 import { installedBrowser } from '../service/system.ts';
 import type { Thread } from '../service/thread.ts';
-import { cardLines, indented, type Subject } from './advice.ts';
+import { cardLines, commandOn, indented, type Subject, toRun } from './advice.ts';
 import { StatusLine } from './status-line.ts';
 import { closingLines, entryPage, outcomeLines } from './summary.ts';
 import { EXIT, interruption, print, printJson } from './terminal.ts';
@@ -48,6 +49,9 @@ export async function runJob(plan: RunPlan, takeThread: TakeThread, interrupted 
   interrupted.addEventListener('abort', stop);
   try {
     return await run.done;
+  } catch (error) {
+    if (!asRefusal(error)) status.note([toRun('What was saved is kept. To continue', commandOn(plan.dir, 'resume'))]);
+    throw error;
   } finally {
     interrupted.removeEventListener('abort', stop);
     status.clear();

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { GapGroup, Verification } from '../../app/ledger.ts';
-import type { Counts, Outcome } from '../../app/progress.ts';
+import type { Counts, Outcome, UpdateSummary } from '../../app/progress.ts';
 import { REASONS } from '../../app/reasons.ts';
 import {
   counted,
@@ -18,6 +18,8 @@ import { type Line, styled } from './terminal.ts';
 
 const EXAMPLES_SHOWN = 3;
 const HEADLINE_STYLES = { ready: 'green', gaps: 'yellow', stopped: 'yellow', nothing: 'red' } as const;
+
+const hasChanges = (update: UpdateSummary): boolean => update.new + update.changed + update.gone + update.kept > 0;
 
 export const entryPage = (dir: string): string => join(dir, 'index.html');
 
@@ -45,7 +47,7 @@ export const gapSections = ({ gaps, brokenOnSite, leftOut }: Verification, subje
 ];
 
 export const savedSentence = ({ pages, saved, bytes }: Counts): string =>
-  `${counted(pages, 'page')} and ${counted(saved - pages, 'other file')}, ${formatBytes(bytes)}`;
+  `${counted(pages, 'page')}${saved > pages ? ` and ${counted(saved - pages, 'other file')}` : ''}, ${formatBytes(bytes)}`;
 
 function ledgerLines(counts: Counts): Line[] {
   const tallies: [number, string, string][] = [
@@ -78,11 +80,12 @@ function troubleLines({ ending, failure, halt, limit }: Outcome, subject: Subjec
 export function outcomeLines(outcome: Outcome, gaps: GapGroup[], subject: Subject): Line[] {
   const { ending, counts, update, cards, elapsedMs } = outcome;
   const hasFiles = counts.saved > 0;
+  const isComplete = ending !== 'stopped' && !outcome.failure;
   const missing = hasFiles ? gaps.filter(({ reason }) => reason !== 'not-fetched') : [];
   return [
     styled(HEADLINE_STYLES[ending], outcomeHeadline(outcome)),
     ...indented([
-      ...(update ? [updateSentence(update)] : []),
+      ...(update && (isComplete || hasChanges(update)) ? [updateSentence(update)] : []),
       ...(hasFiles ? [`${savedSentence(counts)}, in ${formatDuration(elapsedMs)}`, ...ledgerLines(counts)] : []),
       ...troubleLines(outcome, subject),
     ]),
@@ -93,11 +96,10 @@ export function outcomeLines(outcome: Outcome, gaps: GapGroup[], subject: Subjec
 
 export function closingLines({ counts, update }: Outcome, dir: string): Line[] {
   if (counts.saved === 0) return [];
-  const changed = update && update.new + update.changed + update.gone + update.kept > 0;
   return [
     '',
     ['Open ', styled('bold', entryPage(dir))],
-    ...(changed
+    ...(update && hasChanges(update)
       ? [toRun('What changed', commandOn(dir, 'report', ['--changes'])), toRun('To go back', commandOn(dir, 'undo'))]
       : [toRun('Details', commandOn(dir, 'report'))]),
   ];

@@ -1,7 +1,9 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesHolding, filesIn, gate, terminal } from '../support/cli.ts';
 import { openService } from '../support/service.ts';
-import { links, page, png, serve } from '../support/site.ts';
+import { links, page, png, serve, tempDir } from '../support/site.ts';
 
 const routes = (last = page('second')) => ({
   '/': page('Home', links('/a.html?sid=1', '/a.html?sid=2', '/b.html'), '<link rel="icon" href="/i.png">'),
@@ -86,4 +88,30 @@ test('a copy that another process owns is left alone, and comes back by itself',
   slow.open();
   expect((await running.ended).status).toBe(0);
   await until(id, { status: 'idle', counts: { pages: 4 } });
+});
+
+test('a worker that crashes leaves a copy that can be resumed', async () => {
+  const [fault, trigger] = ['fault.cjs', 'now'].map((name) => join(tempDir(), name));
+  writeFileSync(
+    fault,
+    `const { existsSync, rmSync } = require('node:fs');
+    setInterval(() => {
+      if (!process.argv[1]?.endsWith('run-worker.js') || !existsSync(process.env.TRIGGER)) return;
+      rmSync(process.env.TRIGGER);
+      throw new Error('a planted fault');
+    }, 20).unref();`,
+  );
+  const slow = gate(page('second'));
+  const { api, create, until } = await openService(tempDir(), {
+    NODE_OPTIONS: `--require "${fault}"`,
+    TRIGGER: trigger,
+  });
+  const { id } = await create(await serve(routes(slow.route)));
+  await slow.reached;
+  writeFileSync(trigger, '');
+  await until(id, { status: 'interrupted', trouble: expect.stringContaining('a planted fault') });
+
+  slow.open();
+  await api.resume(id);
+  await until(id, { status: 'idle', trouble: null, counts: { pages: 4 } });
 });

@@ -10,12 +10,15 @@ import { tempDir } from './site.ts';
 export const CLI = fileURLToPath(new URL('../../dist/node/cli.js', import.meta.url));
 
 /** A user at a terminal, in an empty folder and with a Sitefold home of their own. */
-export function terminal() {
+export function terminal(env = {}) {
   const cwd = tempDir();
   const home = tempDir();
 
   function start(...args) {
-    const child = spawn(process.execPath, [CLI, ...args], { cwd, env: { ...process.env, SITEFOLD_HOME: home } });
+    const child = spawn(process.execPath, [CLI, ...args], {
+      cwd,
+      env: { ...process.env, SITEFOLD_HOME: home, ...env },
+    });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr']) {
       child[name].setEncoding('utf8').on('data', (text) => {

@@ -7,8 +7,8 @@ import { tempDir } from './site.ts';
 import { runUi } from './window.ts';
 
 /** The built service, reached as the window reaches it. */
-export async function openService(home = tempDir()) {
-  const ui = await runUi(home);
+export async function openService(home = tempDir(), env = {}) {
+  const ui = await runUi(home, { env });
   onTestFinished(() => ui.stop());
   const { origin, host, search } = new URL(ui.url);
   const socket = new WebSocket(`ws://${host}${SOCKET_PATH}${search}`, { origin });
