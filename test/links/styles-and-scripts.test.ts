@@ -53,3 +53,8 @@ test('a manifest has its icons rewritten', () => {
     icons: [{ src: '../i.png', type: 'image/png' }],
   });
 });
+
+test('a byte order mark does not hide the first import', () => {
+  expect(found('\ufeffimport "/a"', 'text/javascript')).toEqual(['script /a']);
+  expect(found('\ufeff@import "/a";', 'text/css')).toEqual(['style /a']);
+});

@@ -31,7 +31,7 @@ const LINKS = new Dialect(
   [
     ...HOLDS_CSS,
     ...wordSet(`
-      href xlink:href src srcset imagesrcset srcdoc poster background data action formaction cite longdesc value
+      href xlink:href src srcset imagesrcset srcdoc poster background data action formaction value
       integrity crossorigin ping rel as type method http-equiv content data-* on*`),
   ],
 );
@@ -114,8 +114,6 @@ export class MarkupFinder {
           this.add(attribute, roleOfAction(tag.keyword('method') ?? 'get', this.textOf(attribute)));
         break;
       case 'formaction':
-      case 'cite':
-      case 'longdesc':
         this.add(attribute, LIVE);
         break;
       case 'srcdoc':

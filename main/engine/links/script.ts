@@ -19,7 +19,8 @@ export const moduleLexerReady: () => Promise<void> = init;
 
 /** Finds what a module imports, and the files it names with `new URL(path, import.meta.url)`. */
 export function findImports(source: Source, findings: Findings, folders?: MappedFolders): void {
-  const code = source.view.toString('latin1');
+  // The lexer would take a byte order mark for the start of a word.
+  const code = source.view.toString('latin1').replace(/^[\x80-\xff]+/, (mark) => ' '.repeat(mark.length));
   if (!MAY_IMPORT.test(code)) return;
   for (const { n: specifier, s, e, d: form } of importsIn(code)) {
     if (form === IMPORT_META) {
