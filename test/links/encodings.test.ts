@@ -1,6 +1,7 @@
 import { createMultibyteEncoder } from '@exodus/bytes/multi-byte.js';
 import { createSinglebyteEncoder } from '@exodus/bytes/single-byte.js';
 import { expect, test } from 'vitest';
+import { scanDocument } from '../../main/engine/links/scan.ts';
 import { pageText } from '../../main/engine/links/text.ts';
 import { found, rewritten, spliced } from './support.ts';
 
@@ -66,4 +67,9 @@ test('the text of a page is what a reader sees', () => {
   const page = cyrillic(`<html lang=ru><title>Мир</title><style>p{}</style><h1>A &amp; <b>B</b>C</h1><p>один\n два
     <script>no</script><noscript>no</noscript><template><template></template>no</template><pre>x\ny</pre>end`);
   expect(pageText(page, 'windows-1251')).toEqual({ title: 'Мир', lang: 'ru', text: 'A & BC\nодин два\nx\ny\nend' });
+});
+
+test('a stylesheet that declares nothing is read in the encoding of its page', () => {
+  const { references } = scanDocument(cyrillic('a{b:url(кот.png)}'), 'text/css', undefined, 'windows-1251');
+  expect(references[0].value).toBe('кот.png');
 });

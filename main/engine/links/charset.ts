@@ -30,16 +30,28 @@ const HEAD = new Dialect(HEAD_TAGS, ['charset', 'http-equiv', 'content']);
 /** Browsers look this far for a declaration, and further while the head lasts. */
 const PRESCAN_BYTES = 1024;
 
-/** The encoding that a browser reads the document in: the byte order mark decides, then the header, then the text. */
-export function charsetOf(bytes: Buffer, format: Format, header?: string): Charset {
+const BYTE_ORDER_MARK: Edit = { start: 0, end: 0, text: '\ufeff' };
+
+/**
+ * The encoding that a browser reads the document in: the byte order mark decides, then the header, then the text, and
+ * for a stylesheet the page that uses it.
+ */
+export function charsetOf(bytes: Buffer, format: Format, header?: string, pageEncoding?: string): Charset {
   const marked = getBOMEncoding(bytes);
   if (marked) return { encoding: marked };
 
   const sent = encodingNamed(header);
   const declaration = declarationIn(bytes, format, sent);
-  if (!sent) return { encoding: declaration?.encoding ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252') };
+  if (!sent) {
+    if (declaration?.encoding || isUtf8(bytes)) return { encoding: declaration?.encoding ?? 'utf-8' };
+    const inherited = declaredEncoding(pageEncoding);
+    return inherited ? { encoding: inherited, mend: declaration?.saying(inherited) } : { encoding: 'windows-1252' };
+  }
+  // On disk a script is read in its page's encoding, and has only the mark to say otherwise.
+  const isMisread = format === 'script' && sent === 'utf-8' && (pageEncoding ?? sent) !== sent;
+  if (isMisread) return { encoding: sent, mend: BYTE_ORDER_MARK };
   if (!declaration || declaration.encoding === sent) return { encoding: sent };
-  return { encoding: sent, mend: isUtf16(sent) ? { start: 0, end: 0, text: '\ufeff' } : declaration.saying(sent) };
+  return { encoding: sent, mend: isUtf16(sent) ? BYTE_ORDER_MARK : declaration.saying(sent) };
 }
 
 export const readsAsAscii = (bytes: Buffer, encoding: string): boolean =>

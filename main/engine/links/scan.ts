@@ -52,18 +52,19 @@ export async function scannersReady(type: string): Promise<void> {
   if (type !== CSS) await moduleLexerReady();
 }
 
-/** Finds a document's links. `charset` is what its Content-Type header said. */
-export function scanDocument(bytes: Buffer, type: string, charset?: string): Scan {
+/** Finds a document's links. `charset` is what its Content-Type header said, `pageEncoding` that of the page that uses it. */
+export function scanDocument(bytes: Buffer, type: string, charset?: string, pageEncoding?: string): Scan {
   const format = FORMATS.get(type);
   if (!format) throw new Error(`Documents of type ${type} have no links to find`);
-  const { encoding, mend } = charsetOf(bytes, format, charset);
+  const { encoding, mend } = charsetOf(bytes, format, charset, pageEncoding);
   const source = openSource(bytes, encoding);
   const findings = new Findings(source, encoding);
   const facts = read(source, format, findings, isPageType(type));
 
   const { references, texts } = findings;
   // Even plain ASCII needs its declaration if a stylesheet, a script or a frame may inherit the encoding.
-  if (mend && (!readsAsAscii(bytes, encoding) || references.some(inheritsEncoding))) findings.edit(mend);
+  if (mend && (!readsAsAscii(bytes, encoding) || (format !== 'script' && references.some(inheritsEncoding))))
+    findings.edit(mend);
   return { ...facts, references, encoding, spans: findings.packSpans(), texts };
 }
 

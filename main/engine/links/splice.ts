@@ -3,6 +3,8 @@ import { escapeAddress, Syntax, syntaxOf } from './syntax.ts';
 
 /** A span is its start, its end, its reference (or `~index` of a fixed text) and its context. */
 export const SPAN_SIZE = 4;
+/** The only text written that is not ASCII. */
+const BYTE_ORDER_MARK = '\ufeff';
 
 /**
  * Rewrites the links of a scanned document and makes its fixed edits. Every other byte stays. `replacements` has an
@@ -23,7 +25,7 @@ export function splice(bytes: Buffer, scan: Scan, replacements: readonly (string
     const end = spans[span + 1] as number;
     if (text === undefined || (unit === 1 && spells(bytes, start, end, text))) continue;
     reached = end;
-    size += text.length * unit - (end - start);
+    size += (text === BYTE_ORDER_MARK && unit === 1 ? 3 : text.length * unit) - (end - start);
     changed.push(span);
     texts.push(text);
   }
@@ -79,6 +81,7 @@ function write(text: string, encoding: string, to: Buffer, position: number): nu
   let at = position;
   if (encoding === 'utf-16le') return at + to.write(text, at, 'utf16le');
   if (encoding === 'utf-16be') return at + Buffer.from(text, 'utf16le').swap16().copy(to, at);
+  if (text === BYTE_ORDER_MARK) return at + to.write(text, at);
   for (let i = 0; i < text.length; i++) to[at++] = text.charCodeAt(i);
   return at;
 }
