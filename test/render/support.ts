@@ -36,6 +36,8 @@ export async function renderFrom(renderer, routes, url = 'http://site.test/', si
 /** A program for SITEFOLD_BROWSER that opens sign-in windows without a display. */
 export function headlessBrowser(flags = '') {
   const program = join(tempDir(), 'browser');
-  writeFileSync(program, `#!/bin/sh\nexec "${findBrowser()}" --headless ${flags} "$@"`, { mode: 0o755 });
+  // The tests' own browser is found the same way, and is told from Sitefold's by its profile.
+  const script = `case "$*" in *sitefold-browser-*) set -- --headless ${flags} "$@";; esac\nexec "${findBrowser()}" "$@"`;
+  writeFileSync(program, `#!/bin/sh\n${script}`, { mode: 0o755 });
   return program;
 }

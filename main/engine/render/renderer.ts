@@ -33,13 +33,16 @@ interface Browser {
   isGone: boolean;
 }
 
+/** A tab mostly waits, for frames and for answers, so even two cores keep four busy. */
+export const DEFAULT_TABS = Math.min(Math.max(availableParallelism(), 4), 8);
+
 const STOPPED = { failure: { reason: 'stopped' } } as const;
 
 /** Runs pages in a browser, which starts on first use and again after a crash. */
 export function createRenderer(options: RendererOptions): Renderer {
   const limits = { ...LIMITS, ...options.limits };
   const queue = new Set<() => void>();
-  let freeTabs = options.tabs ?? Math.min(Math.max(availableParallelism(), 4), 8);
+  let freeTabs = options.tabs ?? DEFAULT_TABS;
   let current: Promise<Browser | undefined> | undefined;
   let isClosed = false;
 
