@@ -13,6 +13,9 @@ const NODE_ENTRIES = {
 
 const license = { fileName: 'THIRD-PARTY-LICENSES.md' };
 
+/** Less to parse at start-up, with the names kept for stack traces. */
+const minify = { compress: true, mangle: false, codegen: { removeWhitespace: true } };
+
 const executableCli: Plugin = {
   name: 'executable-cli',
   applyToEnvironment: ({ name }) => name === 'node',
@@ -45,7 +48,7 @@ export default defineConfig({
         license,
         rolldownOptions: {
           input: NODE_ENTRIES,
-          output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+          output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js', minify },
         },
       },
     },

@@ -22,6 +22,7 @@ export const frameMessage = z.discriminatedUnion('say', [
     href: text(LONGEST_ADDRESS),
     how: z.enum(['push', 'replace', 'reload', 'traverse']),
   }),
+  z.object({ say: z.literal('loaded') }),
   z.object({ say: z.literal('scrolled'), top: z.number() }),
   z.object({ say: z.literal('shortcut'), shortcut: z.enum(['back', 'forward', 'search']) }),
 ]);
@@ -29,5 +30,5 @@ export const frameMessage = z.discriminatedUnion('say', [
 export type Place = z.output<typeof place>;
 export type FrameMessage = z.output<typeof frameMessage>;
 
-/** What the window asks of a page that has arrived: to go back to a position, or to the first of some words. */
+/** What the window asks of a page that has loaded: to go back to a position, or to the first of some words. */
 export type Reveal = { top: number } | { words: string };

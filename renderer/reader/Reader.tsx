@@ -67,6 +67,7 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
 
   function hear(message: FrameMessage): void {
     if (message.say === 'arrived') controls.arrive(message);
+    else if (message.say === 'loaded') controls.loaded();
     else if (message.say === 'scrolled') controls.scrolled(message.top);
     else runShortcut(message.shortcut);
   }

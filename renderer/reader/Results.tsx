@@ -1,4 +1,4 @@
-import { CloseButton, Group, Loader, Mark, Progress, Stack, Text, UnstyledButton } from '@mantine/core';
+import { CloseButton, Group, Loader, Progress, Stack, Text, UnstyledButton } from '@mantine/core';
 import { IconSearchOff } from '@tabler/icons-react';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { KeyboardEvent, Ref } from 'react';
@@ -38,7 +38,7 @@ function Hit({ hit, isOpen, onOpen }: { hit: SearchHit; isOpen: boolean; onOpen(
           {hit.url.replace(/^https?:\/\//, '')}
         </Text>
         <Text component="span" size="xs" c="dimmed" mt={2} lineClamp={3}>
-          {hit.snippet.map(({ text, match }, index) => (match ? <Mark key={index}>{text}</Mark> : text))}
+          {hit.snippet.map(({ text, match }, index) => (match ? <mark key={index}>{text}</mark> : text))}
         </Text>
       </UnstyledButton>
     </li>

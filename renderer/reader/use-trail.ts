@@ -10,16 +10,18 @@ export function useTrail(origin: string) {
   const latest = useRef(trail);
 
   const controls = useMemo(() => {
+    let owed: Reveal | undefined;
     const current = () => latest.current.stops[latest.current.at];
     function change(next: Trail): void {
       latest.current = next;
       setTrail(next);
     }
     function send(next: Trail): void {
-      const href = next.stops[next.at]?.href;
-      if (!href) return;
+      const stop = next.stops[next.at];
+      if (!stop) return;
+      owed = stop.reveal;
       change({ ...next, expected: true });
-      frame.current?.contentWindow?.location.replace(href);
+      frame.current?.contentWindow?.location.replace(stop.href);
     }
     return {
       visit: (href: string, reveal?: Reveal) => send(extended(latest.current, { href, reveal }, true)),
@@ -32,9 +34,12 @@ export function useTrail(origin: string) {
       },
       arrive(arrival: Arrival) {
         if (!arrival.href.startsWith(`${origin}/`)) return;
-        const reveal = latest.current.expected ? current()?.reveal : undefined;
-        if (reveal) frame.current?.contentWindow?.postMessage({ sitefoldReveal: reveal }, origin);
+        if (arrival.how === 'push' && !latest.current.expected) owed = undefined;
         change(arrived(latest.current, arrival));
+      },
+      loaded() {
+        if (owed) frame.current?.contentWindow?.postMessage({ sitefoldReveal: owed }, origin);
+        owed = undefined;
       },
       /** Nothing on the screen depends on it, so it is noted in place. */
       scrolled(top: number) {

@@ -4,9 +4,20 @@ import { copiedParent } from './navigation.ts';
 
 const tell = (message: FrameMessage): void => parent.postMessage(message, '*');
 
+/** Scrolls to the first match and marks it, which an unfocused frame's selection would do only faintly. */
+function highlight(words: string): void {
+  const selection = getSelection();
+  if (!(window as Window & { find?(words: string): boolean }).find?.(words) || !selection?.rangeCount) return;
+  const style = new CSSStyleSheet();
+  style.replaceSync('::highlight(sitefold) { background: #ffe066; color: #000 }');
+  document.adoptedStyleSheets.push(style);
+  CSS.highlights.set('sitefold', new Highlight(selection.getRangeAt(0)));
+  selection.removeAllRanges();
+}
+
 function reveal(request: Reveal): void {
   if ('top' in request) scrollTo({ top: request.top, behavior: 'instant' });
-  else (window as Window & { find?(words: string): boolean }).find?.(request.words);
+  else highlight(request.words);
 }
 
 /** Keeps the window's address bar and history in step with the outermost page. */
@@ -30,6 +41,7 @@ export function reportToWindow(place: Place): void {
   if (window.navigation) navigation.addEventListener('currententrychange', (event) => arrive(event.navigationType));
   else addEventListener('hashchange', () => arrive());
 
+  addEventListener('load', () => tell({ say: 'loaded' }));
   for (const type of ['scroll', 'click']) addEventListener(type, () => tell({ say: 'scrolled', top: scrollY }));
   addEventListener('keydown', (event) => {
     const shortcut = shortcutOf(event, (event.target as Element).matches(':read-write'));
@@ -44,8 +56,7 @@ export function reportToWindow(place: Place): void {
       const request = event.data?.sitefoldReveal;
       if (!request) return;
       event.stopImmediatePropagation();
-      if (document.readyState === 'complete') reveal(request);
-      else addEventListener('load', () => reveal(request));
+      reveal(request);
     },
     true,
   );
