@@ -4,7 +4,7 @@ import type { Failure } from '../../../app/reasons.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
 import { type Reply, userAgentOf } from '../fetch/client.ts';
 import type { Scan } from '../links/scan.ts';
-import type { BrowserCookie } from '../render/devtools.ts';
+import { type BrowserCookie, INSTALL_A_BROWSER } from '../render/devtools.ts';
 import type { Answer, Answerer, Question, Renderer } from '../render/renderer.ts';
 import { requeue } from '../store/addresses.ts';
 import { readHeaders, readOriginal } from '../store/originals.ts';
@@ -17,6 +17,8 @@ import type { Visit } from './visit.ts';
 const LONGEST_LINE = 16;
 const LARGEST_ANSWER = 64 * 2 ** 20;
 const NO_BODY = Buffer.alloc(0);
+/** Noted on the saved page, so that an update or a repair renders it even if the site has not changed. */
+const NO_BROWSER = { failure: { reason: 'render-failed', detail: INSTALL_A_BROWSER } } as const;
 
 /** A hash route such as `#/login` counts as the path. */
 function isSignInPage(live: string): boolean {
@@ -42,7 +44,7 @@ export class Rendering {
     return this.#inLine.size < LONGEST_LINE;
   }
 
-  /** The page as its scripts leave it. Undefined for a page that needs no browser, or has none. */
+  /** The page as its scripts leave it. Undefined for a page that needs no browser. */
   async snapshot(
     visit: Visit,
     reply: Reply,
@@ -51,7 +53,8 @@ export class Rendering {
   ): Promise<{ snapshot?: Buffer; failure?: Failure } | undefined> {
     const { row, url } = visit;
     const { insights, openBrowser, signal, client, workspace } = this.#crawl;
-    if (!this.#isWanted(visit, reply, scan) || !openBrowser || this.#hasNoBrowser) return undefined;
+    if (!this.#isWanted(visit, reply, scan) || !openBrowser) return undefined;
+    if (this.#hasNoBrowser) return NO_BROWSER;
 
     // The browser is to read the page as the engine did, whatever the header said.
     const headers = { ...reply.headers, 'content-type': `text/html; charset=${scan.encoding}` };
@@ -74,9 +77,10 @@ export class Rendering {
       if (result === 'no-browser') {
         this.#hasNoBrowser = true;
         insights.raise({ id: 'needs-browser', kind: 'needs-browser', url });
-        return undefined;
+        return NO_BROWSER;
       }
       if ('failure' in result) return result;
+      insights.withdraw('needs-browser');
       const wasSentToSignIn = isSignInPage(result.endedAt) && !isSignInPage(liveAddress(url));
       return wasSentToSignIn ? { failure: { reason: 'sign-in' } } : { snapshot: Buffer.from(result.html) };
     } finally {
