@@ -71,11 +71,15 @@ export const haltSentence = (halt: Halt): string => HALTS[halt];
 /** The cause with its particulars, and the next step. */
 export function failureText({ reason, status, detail }: Failure): Explanation {
   const { says, next } = REASONS[reason];
-  const particulars = [status && `HTTP ${status}`, detail].filter(Boolean).join(', ');
+  const particulars = [status && status >= 400 && `HTTP ${status}`, detail].filter(Boolean).join(', ');
   return { says: particulars ? `${says} (${particulars})` : says, next };
 }
 
+/** Reasons that are worded as labels, not as sentences. */
+const LACKS_SUBJECT = /^(?:outside|left out|more|embedded|larger|not|no longer) /;
+
 export function outcomeHeadline({ ending, failure, gaps, counts, limit }: Outcome): string {
+  if (failure && (ending === 'ready' || ending === 'gaps')) return 'Still ready to read, but it could not be updated';
   switch (ending) {
     case 'ready':
       return limit
@@ -87,7 +91,8 @@ export function outcomeHeadline({ ending, failure, gaps, counts, limit }: Outcom
       return counts.waiting > 0 ? `Stopped, with ${formatCount(counts.waiting)} to go` : 'Stopped';
     case 'nothing': {
       if (!failure) return 'Nothing was saved, because your rules left everything out';
-      return `Nothing was saved, because ${lowerFirst(failureText(failure).says)}`;
+      const cause = lowerFirst(failureText(failure).says);
+      return `Nothing was saved, because ${LACKS_SUBJECT.test(cause) ? 'the page is ' : ''}${cause}`;
     }
   }
 }

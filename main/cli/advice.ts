@@ -3,7 +3,7 @@ import { commandLine } from '../../app/options.ts';
 import type { Card, Halt } from '../../app/progress.ts';
 import type { Settings } from '../../app/project.ts';
 import type { Reason } from '../../app/reasons.ts';
-import { ruleAdding, ruleKeepingApart } from '../../app/rules/strip-query.ts';
+import { deadRules, ruleAdding, ruleKeepingApart } from '../../app/rules/strip-query.ts';
 import { cardText } from '../../app/wording.ts';
 import { firstAddress } from '../service/setup.ts';
 import { type Line, styled } from './terminal.ts';
@@ -56,6 +56,13 @@ export function cardLines(card: Card, subject: Subject): Line[] {
   const { title, body } = cardText(card);
   const answer = answerTo(card, subject);
   return [styled('yellow', title), ...indented(answer ? [body, answer] : [body])];
+}
+
+export function deadRuleLines({ stripQuery }: Settings): Line[] {
+  return deadRules(stripQuery).map((at) => [
+    styled('yellow', 'warning: '),
+    `--strip-query "${stripQuery[at]}" can never win, because a later rule matches the same addresses. To strip several keys, list them in one rule: a,b`,
+  ]);
 }
 
 export function continueAfter(halt: Halt | undefined, { dir, settings }: Subject): Line[] {

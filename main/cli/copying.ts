@@ -109,6 +109,7 @@ export async function resume(
   takeThread: TakeThread,
 ): Promise<number> {
   const plan = await planContinuing(dir, { kind: options.offline ? 'apply' : 'copy' }, change, options);
+  // New cookies or headers are given for the sake of the pages that failed without them.
   const retries = options.retry || change.cookiesFile || change.headers?.length;
   return runAndSumUp({ ...plan, actions: retries ? [{ kind: 'retry-all' }] : [] }, options.json, takeThread);
 }

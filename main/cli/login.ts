@@ -5,12 +5,19 @@ import { counted } from '../../app/wording.ts';
 import { folderProblem, isProject, readProject } from '../engine/project.ts';
 import type { BrowserIdentity } from '../engine/render/devtools.ts';
 import { beginSignIn } from '../engine/render/sign-in.ts';
-import { refuseIfBusy } from '../service/project-access.ts';
+import { readStore, refuseIfBusy } from '../service/project-access.ts';
 import { type Change, firstAddress, setUp } from '../service/setup.ts';
 import { installedBrowser } from '../service/system.ts';
 import { type CopyOptions, planContinuing, planCopy, startingAt } from './copying.ts';
 import { runAndSumUp, secretStore, type TakeThread } from './run-job.ts';
 import { EXIT, interruption, print, tell } from './terminal.ts';
+
+/** A try at a site that is not there is not worth continuing. */
+async function wasMistyped(dir: string): Promise<boolean> {
+  const outcome = await readStore(dir, (store) => store.meta('outcome'));
+  const reason = outcome?.ending === 'nothing' && outcome.failure?.reason;
+  return reason === 'host-not-found' || reason === 'connection-refused';
+}
 
 async function signInAt(url: string): Promise<BrowserIdentity> {
   const interrupted = interruption();
@@ -35,12 +42,12 @@ export async function login(
   takeThread: TakeThread,
 ): Promise<number> {
   const { out: dir } = options;
-  const continues = isProject(dir);
+  const continues = isProject(dir) && !(await wasMistyped(dir));
   // Whatever would be refused is refused before the person has signed in for nothing.
   const { settings } = await setUp(startingAt([url], change), continues ? readProject(dir).settings : undefined);
-  const problem = continues ? undefined : folderProblem(dir);
+  const problem = isProject(dir) ? undefined : folderProblem(dir);
   if (problem) throw new Refusal('folder-not-empty', problem);
-  if (continues) refuseIfBusy(dir);
+  if (isProject(dir)) refuseIfBusy(dir);
 
   const signIn = await signInAt(firstAddress(settings));
   tell([`Took ${counted(signIn.cookies.length, 'cookie')} from the browser.`]);

@@ -162,7 +162,7 @@ function explain(error: unknown, asJson: boolean): number {
   const refusal = asRefusal(error);
   const message = refusal?.message ?? `Sitefold failed unexpectedly: ${messageOf(error)}`;
   const trace = refusal ? [] : ((error as Error).stack?.split('\n').filter((line) => /^\s+at /.test(line)) ?? []);
-  tell([[styled('red', 'error: '), message], ...trace]);
+  tell([[styled('red', 'error: '), message.replaceAll('\n', ' ')], ...trace]);
   if (asJson) printJson({ error: { code: refusal?.code ?? 'bug', message } });
   if (refusal?.code === 'cancelled') return EXIT.interrupted;
   return refusal?.code === 'bad-input' ? EXIT.usage : EXIT.failed;

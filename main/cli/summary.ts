@@ -83,7 +83,7 @@ export function outcomeLines(outcome: Outcome, gaps: GapGroup[], subject: Subjec
   const isComplete = ending !== 'stopped' && !outcome.failure;
   const missing = hasFiles ? gaps.filter(({ reason }) => reason !== 'not-fetched') : [];
   return [
-    styled(HEADLINE_STYLES[ending], outcomeHeadline(outcome)),
+    styled(HEADLINE_STYLES[hasFiles && outcome.failure ? 'stopped' : ending], outcomeHeadline(outcome)),
     ...indented([
       ...(update && (isComplete || hasChanges(update)) ? [updateSentence(update)] : []),
       ...(hasFiles ? [`${savedSentence(counts)}, in ${formatDuration(elapsedMs)}`, ...ledgerLines(counts)] : []),

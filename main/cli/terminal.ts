@@ -20,6 +20,7 @@ export type Line = Span | Span[];
 export const styled = (style: Style, text: string): Span => ({ text, style });
 
 function write(stream: NodeJS.WriteStream, lines: Line[]): void {
+  if (lines.length === 0) return;
   const hasColors = stream instanceof WriteStream && stream.hasColors();
   const paint = (span: Span): string => {
     if (typeof span === 'string') return harmless(span);
@@ -42,7 +43,9 @@ export function printJson(value: unknown): void {
 export function tolerateClosedPipes(): void {
   for (const stream of [process.stdout, process.stderr]) {
     stream.on('error', (error: NodeJS.ErrnoException) => {
-      if (error.code !== 'EPIPE' && error.code !== 'EIO') process.once('exit', () => process.exit(EXIT.failed));
+      if (stream === process.stderr || error.code === 'EPIPE' || error.code === 'EIO') return;
+      tell([[styled('red', 'error: '), `The output could not be written: ${error.message}`]]);
+      process.once('exit', () => process.exit(EXIT.failed));
     });
   }
 }
@@ -54,12 +57,17 @@ export async function printStream(produce: (out: Writable) => Promise<unknown>):
     decodeStrings: false,
     transform: (chunk, _, done) => done(null, stdout.isTTY ? harmlessLines(String(chunk)) : chunk),
   });
-  stdout.once('error', (error) => out.destroy(error));
+  let hasFailed = false;
+  stdout.once('error', (error) => {
+    hasFailed = true;
+    out.destroy(error);
+  });
   out.pipe(stdout, { end: false });
   try {
     await Promise.all([finished(out), produce(out).then(() => out.end())]);
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EPIPE') throw error;
+    // `tolerateClosedPipes` deals with a fault of the output itself.
+    if (!hasFailed) throw error;
   }
 }
 

@@ -5,7 +5,7 @@ import { Refusal } from '../../app/errors.ts';
 import type { LedgerPage, LedgerQuery, LedgerTab } from '../../app/ledger.ts';
 import type { Settings, SettingsInput } from '../../app/project.ts';
 import { version } from '../../package.json';
-import { createProject } from '../engine/project.ts';
+import { createProject, privatePath, readProject } from '../engine/project.ts';
 import { CopyStates } from './copy-states.ts';
 import { DEMO_NAME, demoSettings, markAsDemo } from './demo.ts';
 import { fullPath, planFolder } from './folders.ts';
@@ -63,9 +63,11 @@ export function createService(platform: Platform): Service {
   }
 
   async function deleteFilesOf(id: string): Promise<void> {
-    if (!existsSync(library.entry(id).folder)) return;
+    const { folder } = library.entry(id);
+    // The copy is not there any more, and whatever is there now is not its to delete.
+    if (!existsSync(privatePath(folder)) || readProject(folder).id !== id) return;
     await pool.retireIdle();
-    const gathered = await pool.task((queries) => queries.gatherOwnFiles(dirOf(id)));
+    const gathered = await pool.task((queries) => queries.gatherOwnFiles(folder));
     await (platform.trash ? platform.trash(gathered) : rm(gathered, { recursive: true, force: true }));
   }
 

@@ -66,7 +66,7 @@ function checkSettings(input: unknown, names: Change['names']): Settings {
 async function withCookies(secrets: Secrets, { cookiesFile, signIn, names }: Change): Promise<Secrets> {
   if (cookiesFile === undefined && !signIn) return secrets;
   const { fromBrowserCookies, parseCookiesFile } = await import('../engine/fetch/cookies-file.ts');
-  const imported = cookiesFile?.length ? naming(COOKIES[names], () => parseCookiesFile(cookiesFile)) : [];
+  const imported = cookiesFile ? naming(COOKIES[names], () => parseCookiesFile(cookiesFile)) : [];
   return {
     ...secrets,
     cookies: [...imported, ...fromBrowserCookies(signIn?.cookies ?? [])],

@@ -127,6 +127,21 @@ test.each(['SIGINT', 'SIGTERM'])('%s stops and keeps, and a second process is re
   expect((await user.follow(stopped.stdout, 'resume')).stdout).toContain('3 pages');
 });
 
+test('a rule that can never win is flagged', async () => {
+  const site = await serve(smallSite());
+  const { stderr } = await terminal().run(
+    'copy',
+    site.url(),
+    '--out',
+    'copy',
+    '--strip-query',
+    'a',
+    '--strip-query',
+    'b',
+  );
+  expect(stderr).toContain('--strip-query "a" can never win');
+});
+
 test('a closed pipe does not stop the work', async () => {
   const site = await serve(smallSite());
   const user = terminal();
