@@ -30,7 +30,7 @@ export function RemoveDialog({ copy }: { copy: Copy }) {
             <Choice
               value="delete"
               label="Delete the files too"
-              about={`The folder and all it holds (${counted(copy.counts.saved, 'saved file')}, ${formatBytes(copy.counts.bytes)}) ${fate}.`}
+              about={`Its ${counted(copy.counts.saved, 'saved file')} (${formatBytes(copy.counts.bytes)}) and its records ${fate}.`}
             />
           </Stack>
         </Radio.Group>

@@ -3,6 +3,7 @@ import { navigate } from 'wouter/use-hash-location';
 import type { Copy } from '../../app/api.ts';
 import type { LedgerTab } from '../../app/ledger.ts';
 import { formatCount } from '../../app/wording.ts';
+import { shortUrl } from '../shared/format.ts';
 import { copyRoute } from '../state/routes.ts';
 import { TabPanel } from './TabPanel.tsx';
 
@@ -39,7 +40,7 @@ export function Ledger({ copy, tab }: { copy: Copy; tab?: string }) {
           <Tabs.Tab key={name} value={name} aria-label={label} aria-describedby={`${name}-count`}>
             {label}
             {count !== undefined && (
-              <span id={`${name}-count`} className="tally" data-zero={count === 0} title={formatCount(count)}>
+              <span id={`${name}-count`} className="tally" title={formatCount(count)}>
                 {count < 10_000 ? formatCount(count) : compact.format(count)}
               </span>
             )}
@@ -51,6 +52,7 @@ export function Ledger({ copy, tab }: { copy: Copy; tab?: string }) {
           {name === current && (
             <TabPanel
               id={copy.id}
+              home={shortUrl(copy.url).split('/')[0] ?? ''}
               folder={copy.folder}
               tab={name}
               live={copy.status === 'running'}

@@ -40,11 +40,19 @@ function Heading({ column, sort, onSort }: { column: Column<AnyRow>; sort: Sort;
   );
 }
 
-const Row = memo(({ id, view, row, index }: { id: string; view: View; row?: AnyRow; index: number }) => (
+interface RowProps {
+  id: string;
+  home: string;
+  view: View;
+  row?: AnyRow;
+  index: number;
+}
+
+const Row = memo(({ id, home, view, row, index }: RowProps) => (
   <tr aria-rowindex={index + 2} style={{ height: ROW_HEIGHT }}>
     {view.columns.map((column) => (
       <td key={column.title} data-numeric={column.numeric}>
-        {row ? column.cell(row) : <div className="pending" />}
+        {row ? column.cell(row, home) : <div className="pending" />}
       </td>
     ))}
     <td>
@@ -87,13 +95,14 @@ function NoRows({ view: { empty }, filter, error }: { view: View; filter: RowFil
 
 interface Props {
   id: string;
+  home: string;
   view: View;
   filter: RowFilter;
   live: boolean;
   onSort(sort: Sort): void;
 }
 
-export function RowTable({ id, view, filter, live, onSort }: Props) {
+export function RowTable({ id, home, view, filter, live, onSort }: Props) {
   const scroller = useRef<HTMLElement>(null);
   const [wantedPart, setPart] = useState(0);
   const [first, setFirst] = useState(0);
@@ -140,7 +149,16 @@ export function RowTable({ id, view, filter, live, onSort }: Props) {
             <tbody>
               {items.map(({ index }) => {
                 const row = data?.rows[base + index - data.offset];
-                return <Row key={row?.id ?? `place ${index}`} id={id} view={view} row={row} index={base + index} />;
+                return (
+                  <Row
+                    key={row?.id ?? `place ${index}`}
+                    id={id}
+                    home={home}
+                    view={view}
+                    row={row}
+                    index={base + index}
+                  />
+                );
               })}
             </tbody>
             <tbody aria-hidden style={{ display: 'block', height: (count - top - items.length) * ROW_HEIGHT }} />

@@ -22,13 +22,14 @@ const PROBLEM_KINDS = [
 
 interface Props {
   id: string;
+  home: string;
   folder: string;
   tab: LedgerTab;
   live: boolean;
   retryable: boolean;
 }
 
-export const TabPanel = memo(({ id, folder, tab, live, retryable }: Props) => {
+export const TabPanel = memo(({ id, home, folder, tab, live, retryable }: Props) => {
   const [typed, setTyped] = useState('');
   const [search] = useDebouncedValue(typed.trim(), 150);
   const [sort, setSort] = useState<LedgerQuery['sort']>();
@@ -80,7 +81,14 @@ export const TabPanel = memo(({ id, folder, tab, live, retryable }: Props) => {
           Export CSV
         </ActionButton>
       </Group>
-      <RowTable id={id} view={VIEWS[tab] as TabView<LedgerTab>} filter={filter} live={live} onSort={setSort} />
+      <RowTable
+        id={id}
+        home={home}
+        view={VIEWS[tab] as TabView<LedgerTab>}
+        filter={filter}
+        live={live}
+        onSort={setSort}
+      />
     </>
   );
 });

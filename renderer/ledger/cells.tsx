@@ -5,46 +5,56 @@ import { shortUrl } from '../shared/format.ts';
 interface Lines {
   children: ReactNode;
   note?: ReactNode;
-  /** Shown on hover, since a long line is cut. */
-  whole?: string;
+  /** The lines shown on hover, since a long one is cut. */
+  whole: (string | null | undefined)[];
 }
 
 export const TwoLines = ({ children, note, whole }: Lines) => (
-  <div title={whole}>
+  <div title={whole.filter(Boolean).join('\n')}>
     <div className="clip">{children}</div>
     {note && <div className="clip note">{note}</div>}
   </div>
 );
 
-export const linkedFrom = (referrer: string | null): string | null => referrer && `Linked from ${shortUrl(referrer)}`;
-
-export function Where({ url, referrer }: { url: string; referrer: string | null }) {
-  const note = linkedFrom(referrer);
-  return (
-    <TwoLines note={note} whole={[url, note].filter(Boolean).join('\n')}>
-      {shortUrl(url)}
-    </TwoLines>
-  );
+/** An address on the copy's own host, `home`, is just its path. */
+export function placeOf(url: string, home: string): string {
+  const short = shortUrl(url);
+  if (short === home) return '/';
+  return short.startsWith(`${home}/`) ? short.slice(home.length) : short;
 }
 
-export function Why({ reason, note }: { reason: Reason; note?: string | null }) {
+export function pageName(url: string, home: string): string {
+  const place = placeOf(url, home);
+  return place === '/' ? 'the home page' : place;
+}
+
+export const linkedFrom = (referrer: string | null, home: string): string | null =>
+  referrer && `Linked from ${pageName(referrer, home)}`;
+
+export const where = ({ url, referrer }: { url: string; referrer: string | null }, home: string) => (
+  <TwoLines note={linkedFrom(referrer, home)} whole={[url, referrer && `Linked from ${referrer}`]}>
+    {placeOf(url, home)}
+  </TwoLines>
+);
+
+export function why(reason: Reason, note?: string | null) {
   const { says, next } = REASONS[reason];
   return (
-    <TwoLines note={note || next} whole={[says, note, next].filter(Boolean).join('\n')}>
+    <TwoLines note={note || next} whole={[says, note, next]}>
       {says}
     </TwoLines>
   );
 }
 
-/** An address with the query fields that do not count marked. */
-export function MarkedUrl({ url, ignoredKeys }: { url: string; ignoredKeys: string[] }) {
-  const start = url.indexOf('?');
-  if (start < 0) return url;
-  const fields = url.slice(start + 1).split('&');
+/** Text that may end in a query, with the fields that do not count marked. */
+export function MarkedQuery({ text, ignoredKeys }: { text: string; ignoredKeys: string[] }) {
+  const start = text.indexOf('?') + 1;
+  if (start === 0) return text;
+  const fields = text.slice(start).split('&');
   const isIgnored = (field: string) => [...new URLSearchParams(field).keys()].some((key) => ignoredKeys.includes(key));
   return (
     <>
-      {shortUrl(url.slice(0, start + 1))}
+      {text.slice(0, start)}
       {fields.map((field, place) => (
         <Fragment key={place}>
           {place > 0 && '&'}
@@ -56,14 +66,32 @@ export function MarkedUrl({ url, ignoredKeys }: { url: string; ignoredKeys: stri
 }
 
 /** The first bytes of a file, as text where they are printable. */
-export function FirstBytes({ hex }: { hex: string }) {
+export function firstBytes(hex: string) {
   const pairs = hex.match(/[\da-f]{2}/gi) ?? [];
   const text = String.fromCharCode(...pairs.map((pair) => Number.parseInt(pair, 16))).replace(/[^ -~]/g, '·');
   return (
     <code>
-      <TwoLines note={pairs.join(' ')} whole={`${text}\n${pairs.join(' ')}`}>
+      <TwoLines note={pairs.join(' ')} whole={[text, pairs.join(' ')]}>
         {text || '(empty)'}
       </TwoLines>
     </code>
   );
 }
+
+const KINDS: [RegExp, string][] = [
+  [/html/, 'Page'],
+  [/^image\//, 'Picture'],
+  [/^text\/css/, 'Style'],
+  [/javascript/, 'Script'],
+  [/^font\//, 'Font'],
+  [/^video\//, 'Video'],
+  [/^audio\//, 'Audio'],
+  [/pdf$/, 'PDF'],
+  [/document|msword|ms-excel|ms-powerpoint|epub/, 'Document'],
+  [/zip|tar$|compressed|x-xz/, 'Archive'],
+  [/json|xml|csv/, 'Data'],
+  [/^text\//, 'Text'],
+];
+
+/** A file type in everyday words. */
+export const kindOf = (type: string): string => KINDS.find(([pattern]) => pattern.test(type))?.[1] ?? 'File';

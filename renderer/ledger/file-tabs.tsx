@@ -6,7 +6,7 @@ import { api } from '../connection/index.ts';
 import { openDialog } from '../shared/dialogs.tsx';
 import { shortUrl } from '../shared/format.ts';
 import { showReader } from '../state/routes.ts';
-import { linkedFrom, TwoLines, Where, Why } from './cells.tsx';
+import { kindOf, pageName, placeOf, TwoLines, where, why } from './cells.tsx';
 import { PageDiff } from './PageDiff.tsx';
 import type { RowAction, TabView } from './tab.ts';
 
@@ -17,25 +17,36 @@ const decide = (label: string, id: string, kind: RowKind, row: { id: number }): 
   () => api.act(id, { kind, ids: [row.id] }),
 ];
 
-const Titled = ({ title, url, referrer }: { title: string | null; url: string; referrer: string | null }) =>
-  title ? (
-    <TwoLines note={shortUrl(url)} whole={[title, url, linkedFrom(referrer)].filter(Boolean).join('\n')}>
-      {title}
+function titled({ title, url }: { title: string | null; url: string }, home: string) {
+  const place = placeOf(url, home);
+  return (
+    <TwoLines note={place} whole={[title, url]}>
+      {title || place.split('?')[0]?.split('/').findLast(Boolean) || place}
     </TwoLines>
-  ) : (
-    <Where url={url} referrer={referrer} />
   );
+}
 
 export const saved: TabView<'saved'> = {
   columns: [
-    { title: 'Page or file', by: 'url', cell: Titled },
+    { title: 'Page or file', by: 'url', cell: titled },
     {
-      title: 'Type',
+      title: 'Linked from',
+      by: 'referrer',
+      width: '24%',
+      cell: ({ referrer }, home) =>
+        referrer && (
+          <div className="clip note" title={referrer}>
+            {pageName(referrer, home)}
+          </div>
+        ),
+    },
+    {
+      title: 'Kind',
       by: 'type',
-      width: '26%',
-      cell: (row) => (
-        <TwoLines note={row.gone ? 'No longer on the site' : row.title && linkedFrom(row.referrer)} whole={row.type}>
-          {row.type === 'text/html' ? 'Page' : row.type}
+      width: 150,
+      cell: ({ type, gone }) => (
+        <TwoLines note={gone && 'No longer on the site'} whole={[type]}>
+          {kindOf(type)}
         </TwoLines>
       ),
     },
@@ -48,7 +59,7 @@ export const saved: TabView<'saved'> = {
 
 export const waiting: TabView<'waiting'> = {
   columns: [
-    { title: 'Address', by: 'url', cell: Where },
+    { title: 'Address', by: 'url', cell: where },
     { title: 'Links from the start', by: 'depth', width: 180, numeric: true, cell: (row) => row.depth },
   ],
   actionsWidth: 84,
@@ -62,12 +73,12 @@ export const waiting: TabView<'waiting'> = {
 
 export const skipped: TabView<'skipped'> = {
   columns: [
-    { title: 'Address', by: 'url', cell: Where },
+    { title: 'Address', by: 'url', cell: where },
     {
       title: 'Why',
       by: 'reason',
       width: '40%',
-      cell: (row) => <Why reason={row.reason} note={row.rule ?? row.detail} />,
+      cell: (row) => why(row.reason, row.rule ?? row.detail),
     },
   ],
   actionsWidth: 96,
@@ -81,12 +92,12 @@ export const skipped: TabView<'skipped'> = {
 
 export const problems: TabView<'problems'> = {
   columns: [
-    { title: 'Address', by: 'url', cell: Where },
+    { title: 'Address', by: 'url', cell: where },
     {
       title: 'What happened',
       by: 'reason',
       width: '32%',
-      cell: (row) => <Why reason={row.reason} note={row.detail ?? (row.status ? `HTTP ${row.status}` : null)} />,
+      cell: (row) => why(row.reason, row.detail ?? (row.status ? `HTTP ${row.status}` : null)),
     },
     {
       title: 'Kind',
@@ -119,13 +130,13 @@ const says = (reason: Reason | null) => (reason ? REASONS[reason].says : undefin
 
 export const changes: TabView<'changes'> = {
   columns: [
-    { title: 'Page or file', by: 'url', cell: Titled },
+    { title: 'Page or file', by: 'url', cell: titled },
     {
       title: 'Change',
       by: 'kind',
       width: '30%',
       cell: (row) => (
-        <TwoLines note={says(row.reason)} whole={says(row.reason)}>
+        <TwoLines note={says(row.reason)} whole={[says(row.reason)]}>
           {CHANGES[row.kind]}
         </TwoLines>
       ),

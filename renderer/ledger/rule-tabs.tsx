@@ -9,7 +9,7 @@ import { DialogButtons, openDialog } from '../shared/dialogs.tsx';
 import { shortUrl } from '../shared/format.ts';
 import { showCopy, showReader } from '../state/routes.ts';
 import { append } from '../state/settings.ts';
-import { FirstBytes, linkedFrom, MarkedUrl, TwoLines, Where, Why } from './cells.tsx';
+import { firstBytes, linkedFrom, MarkedQuery, placeOf, TwoLines, where, why } from './cells.tsx';
 import type { TabView } from './tab.ts';
 
 function showFolded({ urls, count, ignoredKeys, path, key, referrer }: LedgerRows['duplicates']): void {
@@ -17,11 +17,11 @@ function showFolded({ urls, count, ignoredKeys, path, key, referrer }: LedgerRow
     `${counted(count, 'address', 'addresses')}, one file`,
     <Stack gap={6} className="wraps">
       <Text size="sm" c="dimmed" mb={6}>
-        These all lead to {path ?? shortUrl(key)}. Marked keys are ignored. {linkedFrom(referrer)}
+        These all lead to {path ?? shortUrl(key)}. Marked keys are ignored. {referrer && `Linked from ${referrer}`}
       </Text>
       {urls.map((url) => (
         <Text key={url} size="sm">
-          <MarkedUrl url={url} ignoredKeys={ignoredKeys} />
+          <MarkedQuery text={url} ignoredKeys={ignoredKeys} />
         </Text>
       ))}
       {count > urls.length && <Text size="sm">and {formatCount(count - urls.length)} more</Text>}
@@ -32,26 +32,28 @@ function showFolded({ urls, count, ignoredKeys, path, key, referrer }: LedgerRow
 }
 
 function whyFolded({ rule, ignoredKeys }: LedgerRows['duplicates']) {
-  if (rule) return <code>{rule}</code>;
+  if (rule) return <code className="rule">{rule}</code>;
   return ignoredKeys.length > 0 ? 'Tracking keys' : 'Same address, spelt differently';
+}
+
+/** The file, over the queries that were folded into it, or else over another spelling of its address. */
+function folded({ urls, ignoredKeys, key, path }: LedgerRows['duplicates'], home: string) {
+  const queries = ignoredKeys.length > 0 ? urls.flatMap((url) => /\?.*/.exec(url) ?? []) : urls.slice(-1);
+  const note = [...new Set(queries)].slice(0, 4).map((text) => (
+    <span key={text} className="variant">
+      <MarkedQuery text={text} ignoredKeys={ignoredKeys} />
+    </span>
+  ));
+  return (
+    <TwoLines note={note} whole={[path, ...urls]}>
+      {placeOf(key, home.replace(/^www\./, ''))}
+    </TwoLines>
+  );
 }
 
 export const duplicates: TabView<'duplicates'> = {
   columns: [
-    {
-      title: 'File, and an address folded into it',
-      by: 'path',
-      cell: (row) => (
-        <TwoLines
-          note={
-            <MarkedUrl url={row.urls.findLast((url) => url !== row.key) ?? row.url} ignoredKeys={row.ignoredKeys} />
-          }
-          whole={[...row.urls, linkedFrom(row.referrer)].filter(Boolean).join('\n')}
-        >
-          {row.path ?? shortUrl(row.key)}
-        </TwoLines>
-      ),
-    },
+    { title: 'Saved once', by: 'path', cell: folded },
     {
       title: 'Addresses',
       by: 'count',
@@ -71,8 +73,8 @@ export const duplicates: TabView<'duplicates'> = {
     {
       title: 'Rule',
       width: '24%',
-      cell: (row) => (
-        <TwoLines note={linkedFrom(row.referrer)} whole={row.rule ?? undefined}>
+      cell: (row, home) => (
+        <TwoLines note={linkedFrom(row.referrer, home)} whole={[row.rule, row.referrer]}>
           {whyFolded(row)}
         </TwoLines>
       ),
@@ -92,36 +94,33 @@ export const duplicates: TabView<'duplicates'> = {
 
 export const mismatches: TabView<'mismatches'> = {
   columns: [
-    { title: 'Address', by: 'url', cell: Where },
+    { title: 'Address', by: 'url', cell: where },
     {
       title: 'Really is',
       by: 'detected',
       width: '19%',
       cell: ({ detected, declared }) => (
-        <TwoLines
-          note={declared ? `Sent as ${declared}` : 'Sent without a type'}
-          whole={`${detected}\n${declared ?? ''}`}
-        >
+        <TwoLines note={declared ? `Sent as ${declared}` : 'Sent without a type'} whole={[detected, declared]}>
           {detected}
         </TwoLines>
       ),
     },
-    { title: 'First bytes', by: 'head', width: '13%', cell: (row) => <FirstBytes hex={row.head} /> },
+    { title: 'First bytes', by: 'head', width: '13%', cell: (row) => firstBytes(row.head) },
     {
       title: 'Result',
       by: 'verdict',
-      width: '25%',
+      width: '28%',
       cell: ({ verdict, reason, path }) => {
         const note = verdict === 'rejected' ? reason && REASONS[reason].says : `Saved as ${path?.split('/').at(-1)}`;
         return (
-          <TwoLines note={note} whole={note ?? undefined}>
+          <TwoLines note={note} whole={[note]}>
             {verdict === 'rejected' ? 'Rejected' : 'Renamed'}
           </TwoLines>
         );
       },
     },
   ],
-  actionsWidth: 136,
+  actionsWidth: 124,
   actions(row, id) {
     if (row.verdict === 'renamed') return [['Read', () => showReader(id, row.path ?? undefined)]];
     return [
@@ -142,12 +141,12 @@ export const sitemap: TabView<'sitemap'> = {
       title: 'Dropped entry',
       by: 'url',
       cell: (row) => (
-        <TwoLines note={`Listed in ${shortUrl(row.sitemap)}`} whole={`${row.url}\n${row.sitemap}`}>
+        <TwoLines note={`Listed in ${shortUrl(row.sitemap)}`} whole={[row.url, row.sitemap]}>
           {shortUrl(row.url)}
         </TwoLines>
       ),
     },
-    { title: 'Why', by: 'host', width: '36%', cell: (row) => <Why reason={row.reason} note={row.host} /> },
+    { title: 'Why', by: 'host', width: '36%', cell: (row) => why(row.reason, row.host) },
   ],
   actionsWidth: 140,
   actions: (row, id) => [

@@ -9,7 +9,8 @@ export interface Column<Row> {
   /** Without it, the column takes the room that is left. */
   width?: number | string;
   numeric?: boolean;
-  cell(row: Row): ReactNode;
+  /** `home` is the copy's own host. */
+  cell(row: Row, home: string): ReactNode;
 }
 
 export type RowAction = [label: string, action: () => unknown];

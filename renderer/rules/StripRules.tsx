@@ -10,17 +10,20 @@ interface Row {
   id: number;
   pattern: string;
   keys: string[];
+  /** A key that is not a chip yet. It counts already. */
+  typing: string;
 }
 
 let nextId = 0;
 
 function rowOf(rule: string): Row {
   const { pattern, keys } = parseStripRule(rule);
-  return { id: nextId++, pattern: pattern ?? '', keys };
+  return { id: nextId++, pattern: pattern ?? '', keys, typing: '' };
 }
 
-const isFilled = ({ pattern, keys }: Row): boolean => pattern.trim() !== '' || keys.length > 0;
-const ruleOf = ({ pattern, keys }: Row): string => formatStripRule({ pattern: pattern.trim() || null, keys });
+const keysOf = ({ keys, typing }: Row): string[] => (typing.trim() ? [...keys, typing.trim()] : keys);
+const isFilled = (row: Row): boolean => row.pattern.trim() !== '' || keysOf(row).length > 0;
+const ruleOf = (row: Row): string => formatStripRule({ pattern: row.pattern.trim() || null, keys: keysOf(row) });
 const textOf = (rows: Row[]): string => rows.filter(isFilled).map(ruleOf).join('\n');
 
 interface RowProps {
@@ -28,7 +31,7 @@ interface RowProps {
   number: number;
   isLast: boolean;
   isDead: boolean;
-  onChange(row: Row): void;
+  onChange(change: Partial<Row>): void;
   onMove(by: -1 | 1): void;
   onRemove(): void;
 }
@@ -37,7 +40,7 @@ function RuleRow({ row, number, isLast, isDead, onChange, onMove, onRemove }: Ro
   const problem = isFilled(row) ? stripRuleProblem(ruleOf(row)) : undefined;
   const warning = isDead
     ? 'This rule can never win: a later one covers all it does.'
-    : isFilled(row) && row.keys.length === 0 && 'With no keys, every key counts at these addresses.';
+    : isFilled(row) && keysOf(row).length === 0 && 'With no keys, every key counts at these addresses.';
   const control = { variant: 'subtle', color: 'gray', mt: 4 };
   return (
     <div>
@@ -50,7 +53,7 @@ function RuleRow({ row, number, isLast, isDead, onChange, onMove, onRemove }: Ro
           autoFocus={!isFilled(row)}
           error={Boolean(problem)}
           value={row.pattern}
-          onChange={(event) => onChange({ ...row, pattern: event.currentTarget.value })}
+          onChange={(event) => onChange({ pattern: event.currentTarget.value })}
         />
         <TagsInput
           flex="3 1 0"
@@ -62,7 +65,9 @@ function RuleRow({ row, number, isLast, isDead, onChange, onMove, onRemove }: Ro
           spellCheck={false}
           error={Boolean(problem)}
           value={row.keys}
-          onChange={(keys) => onChange({ ...row, keys })}
+          onChange={(keys) => onChange({ keys })}
+          searchValue={row.typing}
+          onSearchChange={(typing) => onChange({ typing })}
         />
         <Group gap={0} wrap="nowrap">
           <ActionIcon
@@ -99,7 +104,10 @@ function RuleRows({ draft }: { draft: Draft }) {
   if (held.text !== text) hold({ text, rows: rules.map(rowOf) });
   const { rows } = held;
 
+  // Making a chip changes a row twice before it is drawn again.
+  let latest = rows;
   function setRows(next: Row[]) {
+    latest = next;
     hold({ text: textOf(next), rows: next });
     draft.set('stripQuery', textOf(next));
   }
@@ -121,7 +129,7 @@ function RuleRows({ draft }: { draft: Draft }) {
           number={index + 1}
           isLast={index === rows.length - 1}
           isDead={dead.includes(row)}
-          onChange={(changed) => setRows(rows.with(index, changed))}
+          onChange={(change) => setRows(latest.map((other) => (other.id === row.id ? { ...other, ...change } : other)))}
           onMove={(by) => setRows(rows.toSpliced(index, 1).toSpliced(index + by, 0, row))}
           onRemove={() => setRows(rows.toSpliced(index, 1))}
         />
@@ -145,7 +153,7 @@ export function StripRules({ draft, children }: { draft: Draft; children: ReactN
   return (
     <Section
       title="Many addresses, one file"
-      about="Name the parts of an address that do not make a different page. The last matching rule wins."
+      about="Name the keys that do not change a page. The last matching rule wins."
       aside={
         <Button variant="subtle" size="compact-sm" flex="none" onClick={() => setAsText(!asText)}>
           {asText ? 'Edit as rows' : 'Edit as text'}

@@ -17,7 +17,8 @@ function explanation({ status, outcome, counts, trouble }: Copy): string {
     return outcome.failure ? `${outcome.failure.url}: ${failureText(outcome.failure).next}` : 'Look under Skipped.';
   }
   if (outcome.halt) return haltSentence(outcome.halt);
-  const files = `${counted(counts.pages, 'page')} and ${counted(counts.saved - counts.pages, 'other file')}`;
+  const others = counts.saved - counts.pages;
+  const files = counted(counts.pages, 'page') + (others > 0 ? ` and ${counted(others, 'other file')}` : '');
   return `${files} · ${formatBytes(counts.bytes)} · ${day(outcome.endedAt)}`;
 }
 
@@ -101,7 +102,12 @@ export function Ending({ copy }: { copy: Copy }) {
           <ActionButton size="xs" variant="default" action={() => openVerify(copy)}>
             See the causes
           </ActionButton>
-          <ActionButton size="xs" leftSection={<IconTool size={14} />} action={() => api.repair(copy.id)}>
+          <ActionButton
+            size="xs"
+            variant="light"
+            leftSection={<IconTool size={14} />}
+            action={() => api.repair(copy.id)}
+          >
             Fix
           </ActionButton>
         </Group>

@@ -7,7 +7,7 @@ import { linesOf } from '../shared/format.ts';
 export interface TypedSecrets {
   headers?: string;
   cookies?: { file: File; text: string };
-  signIn?: string;
+  signIn?: { ticket: string; host: string };
 }
 
 const LARGEST_COOKIE_FILE = 8 * 1024 ** 2;
@@ -15,7 +15,7 @@ const LARGEST_COOKIE_FILE = 8 * 1024 ** 2;
 export const secretsInput = ({ headers, cookies, signIn }: TypedSecrets): SecretsInput => ({
   ...(headers?.trim() && { headers: linesOf(headers) }),
   ...(cookies && { cookiesFile: cookies.text }),
-  ...(signIn && { signIn }),
+  ...(signIn && { signIn: signIn.ticket }),
 });
 
 /** Unlike `File.text`, a FileReader honours a UTF-16 byte order mark. */

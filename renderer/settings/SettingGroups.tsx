@@ -1,4 +1,4 @@
-import { Stack, Title } from '@mantine/core';
+import { Title } from '@mantine/core';
 import type { ReactNode } from 'react';
 import { SETTING_FIELDS, SETTING_GROUPS, SETTING_NAMES, type SettingGroup } from '../../app/options.ts';
 import type { Draft } from './draft.ts';
@@ -15,7 +15,7 @@ export const FormGroup = ({ title, children }: { title: string; children: ReactN
     <Title order={2} size="h3">
       {title}
     </Title>
-    <Stack gap="md">{children}</Stack>
+    <div className="form-fields">{children}</div>
   </section>
 );
 

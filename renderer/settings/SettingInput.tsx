@@ -5,9 +5,9 @@ import type { Draft } from './draft.ts';
 
 function placeholderOf(name: SettingName): string {
   const { kind, example } = SETTING_FIELDS[name];
-  if (kind === 'list') return `One per line, such as ${example}`;
-  if (kind === 'size') return `No limit (or such as ${example})`;
-  if (kind === 'text') return example ? `Such as ${example}` : 'Automatic';
+  if (kind === 'list') return `Example: ${example}`;
+  if (kind === 'size') return `No limit (example: ${example})`;
+  if (kind === 'text') return example ? `Example: ${example}` : 'Automatic';
   return String(defaultOf(name) ?? (name === 'connections' ? 'Automatic' : 'No limit'));
 }
 
@@ -15,7 +15,11 @@ function placeholderOf(name: SettingName): string {
 export function SettingInput({ name, draft, brief }: { name: SettingName; draft: Draft; brief?: boolean }) {
   const { kind, label, help, choices } = SETTING_FIELDS[name];
   const typed = draft.typed(name);
-  const words = { label, description: brief ? undefined : help, error: draft.errors[name] };
+  const words = {
+    label,
+    description: brief ? undefined : kind === 'list' ? `${help} One per line.` : help,
+    error: draft.errors[name],
+  };
   if (typeof typed === 'boolean') {
     return <Switch {...words} checked={typed} onChange={(event) => draft.set(name, event.currentTarget.checked)} />;
   }
@@ -26,5 +30,8 @@ export function SettingInput({ name, draft, brief }: { name: SettingName; draft:
   };
   if (choices) return <NativeSelect {...field} data={choices.map(({ value, label }) => ({ value, label }))} />;
   const text = { ...field, placeholder: placeholderOf(name), spellCheck: false };
-  return kind === 'list' ? <Textarea {...text} autosize maxRows={10} /> : <TextInput {...text} />;
+  if (kind === 'list') return <Textarea {...text} autosize maxRows={10} />;
+  if (kind === 'text') return <TextInput {...text} />;
+  // Short fields stand in pairs, which line up only with their help below them.
+  return <TextInput {...text} className="half" inputWrapperOrder={['label', 'input', 'error', 'description']} />;
 }

@@ -1,7 +1,7 @@
 import { MantineProvider } from '@mantine/core';
 import { ModalsProvider } from '@mantine/modals';
 import { Notifications } from '@mantine/notifications';
-import { lazy, Suspense, useEffect } from 'react';
+import { lazy, Suspense, useEffect, useRef } from 'react';
 import { Redirect, Route, Router, Switch } from 'wouter';
 import { useHashLocation } from 'wouter/use-hash-location';
 import { onServiceEvent } from '../connection/index.ts';
@@ -29,6 +29,9 @@ const MENU_COMMANDS = {
 export function App() {
   const chosenTheme = useEnvironment()?.preferences.theme;
   const [location] = useHashLocation();
+  const main = useRef<HTMLElement>(null);
+  const screen = location.split('/', 4).join('/');
+  useEffect(() => void main.current?.scrollTo(0, 0), [screen]);
   useEffect(
     () =>
       onServiceEvent((event) => {
@@ -48,7 +51,7 @@ export function App() {
       <ModalsProvider>
         <Router hook={useHashLocation}>
           <TopBar />
-          <main>
+          <main ref={main}>
             <CrashGuard place={location}>
               <Suspense fallback={<Loading />}>
                 <Switch>

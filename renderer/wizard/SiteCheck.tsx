@@ -21,6 +21,8 @@ export function SiteCheck({ plan }: { plan: Plan }) {
     );
   }
   const { url, title, failure, builtByScripts } = check.data;
+  const { host } = new URL(url);
+  const signedIn = secrets.signIn?.host === host;
   const button = (label: string, action: () => unknown) => (
     <ActionButton size="xs" variant="default" action={action}>
       {label}
@@ -28,7 +30,7 @@ export function SiteCheck({ plan }: { plan: Plan }) {
   );
   async function signInHere() {
     const ticket = await signIn(url);
-    if (ticket) plan.setSecrets({ ...secrets, signIn: ticket });
+    if (ticket) plan.setSecrets({ ...secrets, signIn: { ticket, host } });
   }
 
   if (failure) {
@@ -51,13 +53,9 @@ export function SiteCheck({ plan }: { plan: Plan }) {
   }
   return (
     <Stack gap="xs">
-      <Notice
-        tone="good"
-        title={title || 'The site answers'}
-        actions={!secrets.signIn && button('Sign in', signInHere)}
-      >
+      <Notice tone="good" title={title || 'The site answers'} actions={!signedIn && button('Sign in', signInHere)}>
         {shortUrl(url)}
-        {secrets.signIn && ' · Signed in'}
+        {signedIn && ' · Signed in'}
       </Notice>
       {builtByScripts && (
         <Notice tone="plain" title="This site is built by scripts">

@@ -35,7 +35,7 @@ export function SiteStep({ plan, pressed }: { plan: Plan; pressed: boolean }) {
         onKeyDown={submitOnEnter}
       />
       <div aria-live="polite" className="site-check">
-        {!problem && <SiteCheck plan={plan} />}
+        {plan.mayCheck && <SiteCheck plan={plan} />}
       </div>
     </>
   );

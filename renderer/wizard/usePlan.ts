@@ -49,7 +49,10 @@ export function usePlan() {
   ]);
   const [settled, , { flush: checkNow }] = useDebouncedValue(asked, TYPING_PAUSE_MS);
   const question = JSON.parse(asked) as Parameters<typeof api.checkAddress>;
-  const probe = { enabled: !problem && settled === asked, staleTime: 60_000 };
+  // A password or a header must not go to a name that is only half typed.
+  const holdsBack = answers.step === 0 && (/^(\w+:\/\/)?[^/]*@/.test(first) || Boolean(secrets.headers?.trim()));
+  const mayCheck = !problem && !holdsBack;
+  const probe = { enabled: mayCheck && settled === asked, staleTime: 60_000 };
   const check = useQuery({ ...probe, queryKey: ['check', asked], queryFn: () => api.checkAddress(...question) });
   const outline = useQuery({
     ...probe,
@@ -72,6 +75,7 @@ export function usePlan() {
     addresses,
     problem,
     draft,
+    mayCheck,
     check,
     checkNow,
     outline,

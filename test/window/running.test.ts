@@ -26,12 +26,12 @@ test('a rule written mid-run ends an endless site with one file per page', async
   await app.click('Rules');
   await app.named('button', `Ignore sid on ${site.host}`).waitFor();
   await app.click('Add a rule');
-  const keys = app.page.getByLabel('Keys of rule 1').first();
+  const keys = app.named('combobox', 'Keys of rule 1');
   await keys.pressSequentially('a=b,');
   await app.sees('list keys without values');
   expect(await app.named('button', 'Apply').isDisabled()).toBe(true);
   await keys.press('Backspace');
-  await keys.pressSequentially('sid,');
+  await keys.pressSequentially('sid');
   await app.sees(/files become 5\b/);
   await app.named('textbox', 'Test an address').fill(site.url('/buoys?sid=9'));
   await app.sees(`${site.folder}/buoys/index.html`);
@@ -42,7 +42,13 @@ test('a rule written mid-run ends an endless site with one file per page', async
   await app.heading(READY);
   expect(savedFiles(await app.folder(), site)).toHaveLength(5);
   await app.tab('Duplicates');
-  expect(await app.row('buoys').locator('mark').textContent()).toMatch(/^sid=/);
+  expect(
+    await app
+      .row(/^\/buoys/)
+      .locator('mark')
+      .first()
+      .textContent(),
+  ).toMatch(/^sid=/);
 });
 
 test('a suggested rule takes one click', async () => {

@@ -38,10 +38,7 @@ export async function tour(app, look) {
   }
   await app.click('Rules');
   await app.click('Add a rule');
-  await app.page
-    .getByLabel(/^Keys of rule/)
-    .last()
-    .pressSequentially('ref,');
+  await app.named('combobox', 'Keys of rule 2').pressSequentially('ref,');
   await app.named('textbox', 'Test an address').fill(site.url('/page?ref=1'));
   await app.sees('Winning rule');
   await app.sees('met so far.');
