@@ -44,13 +44,13 @@ const TABS = {
 };
 
 function fill(dir, statements, rows) {
-  const db = new DatabaseSync(join(dir, '.sitefold', 'store.sqlite'));
+  const db = new DatabaseSync(join(dir, '.sitefold', 'store.db'));
   const numbers = `WITH RECURSIVE numbers(n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM numbers WHERE n < ${rows - 1})`;
   for (const statement of statements) db.exec(`${numbers} ${statement}`);
   db.close();
 }
 
-const openTab = (name) => document.querySelector(`[role=tab][aria-label="${name}"]`).click();
+const openTab = (name) => [...document.querySelectorAll('[role=tab]')].find((tab) => tab.textContent.startsWith(name)).click();
 const showsRows = () => document.querySelector('.rows td') && !document.querySelector('.rows .pending');
 const showsLastRow = () => {
   const last = document.querySelector('.rows table').getAttribute('aria-rowcount');

@@ -8,20 +8,17 @@ import { ActionButton } from '../shared/ActionButton.tsx';
 import { shortUrl } from '../shared/format.ts';
 import { ErrorNotice } from '../shared/Notice.tsx';
 import { Loading, Placeholder } from '../shared/Placeholder.tsx';
+import { Segments } from '../shared/Segments.tsx';
 import { SiteIcon } from '../shared/SiteIcon.tsx';
 import { loadCopies, useCopy, useLibrary } from '../state/copies.ts';
-import { type CopyView, readerPath, showCopy, showLibrary } from '../state/routes.ts';
+import { readerPath, showCopy, showLibrary } from '../state/routes.ts';
 import { CopyMenu } from './CopyMenu.tsx';
 
 const Reader = lazy(async () => ({ default: (await import('../reader/Reader.tsx')).Reader }));
 const RulesScreen = lazy(async () => ({ default: (await import('../rules/RulesScreen.tsx')).RulesScreen }));
 const SettingsScreen = lazy(async () => ({ default: (await import('../settings/SettingsScreen.tsx')).SettingsScreen }));
 
-const VIEWS: [CopyView, string][] = [
-  ['overview', 'Overview'],
-  ['rules', 'Rules'],
-  ['settings', 'Settings'],
-];
+const VIEWS = { overview: 'Overview', rules: 'Rules', settings: 'Settings' };
 
 function Heading({ copy, view }: { copy: Copy; view: string }) {
   return (
@@ -36,18 +33,7 @@ function Heading({ copy, view }: { copy: Copy; view: string }) {
         </Text>
       </div>
       {copy.status !== 'unavailable' && (
-        <nav className="views" aria-label="This copy">
-          {VIEWS.map(([name, label]) => (
-            <button
-              key={name}
-              type="button"
-              aria-current={name === view ? 'page' : undefined}
-              onClick={() => showCopy(copy.id, name)}
-            >
-              {label}
-            </button>
-          ))}
-        </nav>
+        <Segments label="View" options={VIEWS} value={view} onChange={(name) => showCopy(copy.id, name)} />
       )}
       <CopyMenu copy={copy} size={36} />
     </Group>

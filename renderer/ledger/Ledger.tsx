@@ -6,6 +6,7 @@ import { formatCount } from '../../app/wording.ts';
 import { shortUrl } from '../shared/format.ts';
 import { copyRoute } from '../state/routes.ts';
 import { TabPanel } from './TabPanel.tsx';
+import './ledger.css';
 
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
@@ -37,10 +38,10 @@ export function Ledger({ copy, tab }: { copy: Copy; tab?: string }) {
     >
       <Tabs.List aria-label="What happened to each address">
         {tabs.map(({ name, label, count }) => (
-          <Tabs.Tab key={name} value={name} aria-label={label} aria-describedby={`${name}-count`}>
+          <Tabs.Tab key={name} value={name} aria-describedby={`${name}-count`}>
             {label}
             {count !== undefined && (
-              <span id={`${name}-count`} className="tally" title={formatCount(count)}>
+              <span id={`${name}-count`} className="tally" aria-hidden title={formatCount(count)}>
                 {count < 10_000 ? formatCount(count) : compact.format(count)}
               </span>
             )}

@@ -1,10 +1,11 @@
-import { Group, SegmentedControl, TextInput } from '@mantine/core';
+import { Group, TextInput } from '@mantine/core';
 import { useDebouncedValue } from '@mantine/hooks';
 import { IconDownload, IconRefresh, IconSearch } from '@tabler/icons-react';
 import { memo, useState } from 'react';
 import type { LedgerQuery, LedgerTab } from '../../app/ledger.ts';
 import { api } from '../connection/index.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
+import { Segments } from '../shared/Segments.tsx';
 import * as fileTabs from './file-tabs.tsx';
 import { RowTable } from './RowTable.tsx';
 import * as ruleTabs from './rule-tabs.tsx';
@@ -14,11 +15,7 @@ import type { TabView } from './tab.ts';
 
 const VIEWS: { [Tab in LedgerTab]: TabView<Tab> } = { ...fileTabs, ...ruleTabs };
 
-const PROBLEM_KINDS = [
-  { value: 'all', label: 'All' },
-  { value: 'ours', label: 'We could not get it' },
-  { value: 'site', label: 'Broken on the site' },
-];
+const PROBLEM_KINDS = { all: 'All', ours: 'We could not get it', site: 'Broken on the site' };
 
 interface Props {
   id: string;
@@ -50,14 +47,7 @@ export const TabPanel = memo(({ id, home, folder, tab, live, retryable }: Props)
           onChange={(event) => setTyped(event.currentTarget.value)}
         />
         {tab === 'problems' && (
-          <SegmentedControl
-            size="xs"
-            flex="none"
-            aria-label="Kind of problem"
-            data={PROBLEM_KINDS}
-            value={kind}
-            onChange={setKind}
-          />
+          <Segments small label="Kind of problem" options={PROBLEM_KINDS} value={kind} onChange={setKind} />
         )}
         <div className="fill" />
         {tab === 'problems' && retryable && (

@@ -1,4 +1,4 @@
-import { Group, Stack, Text } from '@mantine/core';
+import { Group, Stack, Text, VisuallyHidden } from '@mantine/core';
 import { IconCheck, IconPlus } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { ruleAdding } from '../../app/rules/strip-query.ts';
@@ -30,13 +30,16 @@ export function SeenKeys({ id, running, draft }: { id: string; running: boolean;
         type="button"
         className="key-chip"
         aria-disabled={ignored}
-        aria-label={ignored ? `${key} is ignored on ${host}` : `Ignore ${key} on ${host}`}
         title={`In ${counted(count, 'address', 'addresses')}`}
         onClick={() => ignored || draft.set('stripQuery', ruleAdding(draft.lines('stripQuery'), explained.key, key))}
       >
         <Mark size={13} aria-hidden />
+        <VisuallyHidden>{ignored ? 'Ignoring' : 'Ignore'} </VisuallyHidden>
         <span className="clip">{key}</span>
-        <span className="note">{formatCount(count)}</span>
+        <VisuallyHidden> on {host}</VisuallyHidden>
+        <span className="note" aria-hidden>
+          {formatCount(count)}
+        </span>
       </button>
     );
   }

@@ -23,7 +23,13 @@ function rowOf(rule: string): Row {
 
 const keysOf = ({ keys, typing }: Row): string[] => (typing.trim() ? [...keys, typing.trim()] : keys);
 const isFilled = (row: Row): boolean => row.pattern.trim() !== '' || keysOf(row).length > 0;
-const ruleOf = (row: Row): string => formatStripRule({ pattern: row.pattern.trim() || null, keys: keysOf(row) });
+
+function ruleOf(row: Row): string {
+  const keys = keysOf(row);
+  // Without a pattern, the "=" of a mistyped key would be read as the end of one.
+  return formatStripRule({ pattern: row.pattern.trim() || (keys.join().includes('=') ? '*' : null), keys });
+}
+
 const textOf = (rows: Row[]): string => rows.filter(isFilled).map(ruleOf).join('\n');
 
 interface RowProps {

@@ -1,17 +1,14 @@
-import { Input, SegmentedControl, Switch, Text } from '@mantine/core';
+import { Input, Switch, Text } from '@mantine/core';
 import { useState } from 'react';
 import type { Preferences as Values } from '../../app/api.ts';
 import { api } from '../connection/index.ts';
 import { DialogForm } from '../shared/dialogs.tsx';
 import { PathField } from '../shared/PathField.tsx';
 import { Loading } from '../shared/Placeholder.tsx';
+import { Segments } from '../shared/Segments.tsx';
 import { environmentQuery, queries, useEnvironment } from '../state/queries.ts';
 
-const THEMES: { value: Values['theme']; label: string }[] = [
-  { value: 'system', label: 'Like the system' },
-  { value: 'light', label: 'Light' },
-  { value: 'dark', label: 'Dark' },
-];
+const THEMES = { system: 'Like the system', light: 'Light', dark: 'Dark' };
 
 export function Preferences() {
   const environment = useEnvironment();
@@ -25,11 +22,9 @@ export function Preferences() {
   return (
     <DialogForm verb="Save" submit={save}>
       <Input.Wrapper label="Appearance" labelElement="div">
-        <SegmentedControl
-          fullWidth
-          mt={4}
-          aria-label="Appearance"
-          data={THEMES}
+        <Segments
+          label="Appearance"
+          options={THEMES}
           value={values.theme}
           onChange={(theme) => setChange({ ...change, theme })}
         />

@@ -14,6 +14,7 @@ import { ReadyStep } from './ReadyStep.tsx';
 import { ScopeStep } from './ScopeStep.tsx';
 import { SiteStep } from './SiteStep.tsx';
 import { type Plan, usePlan } from './usePlan.ts';
+import './wizard.css';
 
 const STEPS = [
   { name: 'Site', title: 'Which site?', about: 'Type an address, or paste a list of them.' },
