@@ -23,8 +23,9 @@ export type Card = { id: string } & (
   | {
       kind: 'suggested-rule';
       host: string;
-      key: string /** The whole rule to append. */;
-      rule: string;
+      key: string;
+      /** The URL key of a page that showed it, for `ruleAdding`. */
+      address: string;
       files: number;
       bytes: number;
     }

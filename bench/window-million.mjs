@@ -50,7 +50,8 @@ function fill(dir, statements, rows) {
   db.close();
 }
 
-const openTab = (name) => [...document.querySelectorAll('[role=tab]')].find((tab) => tab.textContent.startsWith(name)).click();
+const openTab = (name) =>
+  [...document.querySelectorAll('[role=tab]')].find((tab) => tab.textContent.startsWith(name)).click();
 const showsRows = () => document.querySelector('.rows td') && !document.querySelector('.rows .pending');
 const showsLastRow = () => {
   const last = document.querySelector('.rows table').getAttribute('aria-rowcount');

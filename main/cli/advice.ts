@@ -33,10 +33,7 @@ function answerTo(card: Card, { dir, settings }: Subject): Line | undefined {
   const resumeWith = (change: Partial<Settings>): string => commandOn(dir, 'resume', [], change);
   switch (card.kind) {
     case 'suggested-rule':
-      return toRun(
-        'To ignore it',
-        resumeWith({ stripQuery: ruleAdding(settings.stripQuery, `http://${card.host}/`, card.key) }),
-      );
+      return toRun('To ignore it', resumeWith({ stripQuery: ruleAdding(settings.stripQuery, card.address, card.key) }));
     case 'rule-merges-pages':
       return toRun(
         'To keep them apart',

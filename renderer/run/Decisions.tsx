@@ -1,7 +1,7 @@
 import { CloseButton } from '@mantine/core';
 import type { Copy } from '../../app/api.ts';
 import type { Card } from '../../app/progress.ts';
-import { formatStripRule, parseStripRule, ruleKeepingApart } from '../../app/rules/strip-query.ts';
+import { formatStripRule, parseStripRule, ruleAdding, ruleKeepingApart } from '../../app/rules/strip-query.ts';
 import { cardText } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
 import { signIn } from '../settings/sign-in.tsx';
@@ -9,6 +9,11 @@ import { ActionButton } from '../shared/ActionButton.tsx';
 import { attempt } from '../shared/attempt.ts';
 import { Notice } from '../shared/Notice.tsx';
 import { append, configure } from '../state/settings.ts';
+
+async function startStripping(id: string, card: Extract<Card, { kind: 'suggested-rule' }>): Promise<void> {
+  const { stripQuery } = await api.getSettings(id);
+  await configure(id, { stripQuery: ruleAdding(stripQuery, card.address, card.key) });
+}
 
 /** Takes the key out of its rule. Where a wildcard covers it, the example's page is exempted instead. */
 async function stopMerging(id: string, card: Extract<Card, { kind: 'rule-merges-pages' }>): Promise<void> {
@@ -23,7 +28,7 @@ async function stopMerging(id: string, card: Extract<Card, { kind: 'rule-merges-
 function answerTo(card: Card, { id, progress }: Copy): [label: string, action: () => unknown] {
   switch (card.kind) {
     case 'suggested-rule':
-      return ['Add the rule', () => append(id, 'stripQuery', card.rule)];
+      return ['Add the rule', () => startStripping(id, card)];
     case 'rule-merges-pages':
       return ['Keep these apart', () => stopMerging(id, card)];
     case 'runaway':

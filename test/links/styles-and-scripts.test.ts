@@ -36,7 +36,7 @@ test('an import map serves the inline modules after it', () => {
 });
 
 test('literals that name an asset are guesses, and never rewritten', () => {
-  const code = `load('search.js'); img.src = "/i/a.png?v=2"; ext = '.js'; say("see a.png"); go('a.html'); get('https://cdn.test/b.js')`;
+  const code = `load('search.js'); img.src = "/i/a.png?v=2"; ext = '.js'; say("see a.png"); go('/a.html'); get('https://cdn.test/b.js')`;
   expect(found(code, 'text/javascript')).toEqual(['guess script search.js', 'guess image /i/a.png']);
   expect(rewritten(code, () => 'changed', 'text/javascript')).toBe(code);
 });
@@ -57,4 +57,9 @@ test('a manifest has its icons rewritten', () => {
 test('a byte order mark does not hide the first import', () => {
   expect(found('\ufeffimport "/a"', 'text/javascript')).toEqual(['script /a']);
   expect(found('\ufeff@import "/a";', 'text/css')).toEqual(['style /a']);
+});
+
+test('the pages of a menu in a script file are guesses too', () => {
+  const menu = 'menu = [{ url: "pages.html" }, { url: "pages.html#a" }, { ending: ".html" }]';
+  expect(found(menu, 'text/javascript')).toEqual(['guess page pages.html']);
 });

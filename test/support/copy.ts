@@ -48,6 +48,7 @@ export function project(start, settings = {}) {
       copy.outcome = await copy.start(...args).done;
       return copy.outcome;
     },
+    settings: () => readProject(dir).settings,
     query,
     row: (url) => query((store) => store.get('SELECT * FROM addresses WHERE url = ?', url)),
     /** The text of the file that answers for an address. */

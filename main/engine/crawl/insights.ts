@@ -31,14 +31,13 @@ export class Insights {
 
   observe(row: AddressRow, body: Buffer): void {
     if (!isPageType(row.type ?? '')) return;
-    const { settings, keys } = this.#workspace;
+    const { keys } = this.#workspace;
     for (const { address, key, files, bytes } of this.#sessionKeys.observe(row.url, row.key, body)) {
       const folded = keys.keyOf(address);
       const { host } = partsOf(folded);
       const id = `suggested-rule ${host} ${key}`;
-      const rule = ruleAdding(settings.stripQuery, folded, key).find((each) => !settings.stripQuery.includes(each));
-      if (files > 0 && rule) this.raise({ id, kind: 'suggested-rule', host, key, rule, files, bytes });
-      else this.withdraw(id);
+      if (files === 0 || this.#alreadyStrips(folded, key)) this.withdraw(id);
+      else this.raise({ id, kind: 'suggested-rule', host, key, address: folded, files, bytes });
     }
     const runaway = this.#runaways.observe(row.url, body);
     if (runaway) this.raise({ id: `runaway ${runaway.filter}`, kind: 'runaway', ...runaway });
@@ -55,15 +54,19 @@ export class Insights {
     const { store, settings } = this.#workspace;
     this.#sessionKeys = new SessionKeyWatch();
     this.#runaways = new RunawayWatch();
-    const { stripQuery, filters } = settings;
+    const { filters } = settings;
     for (const card of store.cards()) {
       const isAnswered =
-        (card.kind === 'suggested-rule' &&
-          `${ruleAdding(stripQuery, `http://${card.host}/`, card.key)}` === `${stripQuery}`) ||
+        (card.kind === 'suggested-rule' && this.#alreadyStrips(card.address, card.key)) ||
         (card.kind === 'runaway' && filters.includes(card.filter)) ||
         (card.kind === 'rule-merges-pages' && !this.#stillMerges(card.examples));
       if (isAnswered) this.withdraw(card.id);
     }
+  }
+
+  #alreadyStrips(address: string, key: string): boolean {
+    const { stripQuery } = this.#workspace.settings;
+    return `${ruleAdding(stripQuery, address, key)}` === `${stripQuery}`;
   }
 
   #stillMerges(examples: string[]): boolean {

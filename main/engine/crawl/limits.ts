@@ -17,6 +17,12 @@ const LIVE_STREAM = /^(text\/event-stream|multipart\/x-mixed-replace)/i;
 
 const tooLarge = (detail?: string): Failure => ({ reason: 'file-too-large', detail });
 
+/** Judged on headers alone, as a live stream may never send enough bytes to tell its type by. */
+export function liveStreamIn({ headers }: Reply): Failure | undefined {
+  const isLive = LIVE_STREAM.test(headers['content-type'] ?? '') || 'icy-name' in headers || 'icy-br' in headers;
+  return isLive && !('content-length' in headers) ? tooLarge('It is a live stream.') : undefined;
+}
+
 /** The user's limits on a whole copy. They never touch what is already saved. */
 export class Limits {
   readonly #workspace: Workspace;
@@ -55,12 +61,7 @@ export class Limits {
         failure: tooLarge('Links cannot be mended in a document of more than 64 MiB.'),
       });
     }
-    if (
-      !isDeclared &&
-      (LIVE_STREAM.test(headers['content-type'] ?? '') || 'icy-name' in headers || 'icy-br' in headers)
-    ) {
-      ceilings.push({ bytes: -1, failure: tooLarge('It is a live stream.') });
-    }
+
     if (maxFileSize !== null) ceilings.push({ bytes: maxFileSize, failure: tooLarge() });
     else if (encoded || !isDeclared) {
       const bytes = isTextType(type) ? LARGEST_UNDECLARED_TEXT : LARGEST_UNDECLARED;

@@ -7,6 +7,7 @@ import type { Reply } from '../fetch/client.ts';
 import { isScannable } from '../links/scan.ts';
 import { admitLinks } from '../mirror/documents.ts';
 import { dispositionName } from '../mirror/names.ts';
+import { pageEncodingFor } from '../mirror/page-encoding.ts';
 import type { AddressChange } from '../store/addresses.ts';
 import { charsetOf, pack } from '../store/originals.ts';
 import type { AddressRow } from '../store/rows.ts';
@@ -15,7 +16,7 @@ import { readUpTo } from './aside.ts';
 import { type Body, download } from './download.ts';
 import { endAtSignIn, endWithout } from './endings.ts';
 import { type Arrival, keep } from './keep.ts';
-import { LARGEST_DOCUMENT } from './limits.ts';
+import { LARGEST_DOCUMENT, liveStreamIn } from './limits.ts';
 import type { Partial } from './partials.ts';
 import type { Visit } from './visit.ts';
 
@@ -46,7 +47,7 @@ const evidence = ({ detection, head }: Glimpse): AddressChange => ({
 function refusal(visit: Visit, glimpse: Glimpse, facts: { bytes?: number; signInForm?: boolean }) {
   const { crawl, row, url } = visit;
   const { filters } = crawl.workspace;
-  const { type } = glimpse.detection;
+  const { type, declared } = glimpse.detection;
   const { status } = glimpse.reply;
   const judgement =
     row.source === 'guess' && isPageType(type)
@@ -62,7 +63,8 @@ function refusal(visit: Visit, glimpse: Glimpse, facts: { bytes?: number; signIn
       : undefined;
   if (!verdict || verdict.admit) return undefined;
   return {
-    end: (): void => endWithout(crawl, row, 'skipped', { reason: 'filter', status }, { rule: verdict.filter, type }),
+    end: (): void =>
+      endWithout(crawl, row, 'skipped', { reason: 'filter', status }, { rule: verdict.filter, type, declared }),
     isByChoice: true,
   };
 }
@@ -105,7 +107,7 @@ async function receiveDocument(visit: Visit, glimpse: Glimpse, body: Buffer): Pr
   const travelled = reply.packed();
   const isCode = type === 'text/javascript';
   const job = { bytes: body, type, charset: charsetOf(reply.headers), pack: !travelled && !isCode };
-  const scanned = await workspace.scanner.scan(job);
+  const scanned = await workspace.scanner.scan({ ...job, pageEncoding: pageEncodingFor(workspace.store, row, job) });
   const rendered = isPageType(type) ? await crawl.rendering.snapshot(visit, reply, body, scanned.scan) : undefined;
   const snapshot = rendered && 'snapshot' in rendered ? rendered.snapshot : undefined;
   const scan = snapshot
@@ -156,6 +158,8 @@ export async function receive(visit: Visit, reply: Reply, continued?: Partial): 
   const { crawl, row, url, slot } = visit;
   const { staging, store } = crawl.workspace;
   const { headers, status } = reply;
+  const live = row.override === 'include' ? undefined : liveStreamIn(reply);
+  if (live) return endWithout(crawl, row, 'skipped', { ...live, status });
   const head = await readUpTo(reply, HEAD_BYTES);
   row.use = store.value('SELECT use FROM addresses WHERE id = ?', row.id) ?? row.use;
   const fileName = headers['content-disposition'] ? dispositionName(headers['content-disposition']) : undefined;

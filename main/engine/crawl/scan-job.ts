@@ -6,6 +6,7 @@ export interface ScanJob {
   bytes: Uint8Array;
   type: string;
   charset?: string;
+  pageEncoding?: string;
   /** Also pack the bytes, to keep as the original. */
   pack?: boolean;
 }
@@ -21,7 +22,7 @@ export async function runScanJob(job: ScanJob): Promise<Scanned> {
   await scannersReady(job.type);
   const bytes = Buffer.from(job.bytes.buffer, job.bytes.byteOffset, job.bytes.length);
   return {
-    scan: scanDocument(bytes, job.type, job.charset),
+    scan: scanDocument(bytes, job.type, job.charset, job.pageEncoding),
     checksum: crc32(bytes),
     packed: job.pack ? pack(bytes) : undefined,
   };

@@ -150,8 +150,9 @@ export async function visitAddress(crawl: Crawl, row: AddressRow, task: Task, sl
   const limit = crawl.limits.exceededBy(row);
   if (limit) return endWithout(crawl, row, 'skipped', limit);
   // Handshakes overlap robots.txt, and stay ahead of a growing pace.
-  if (typed || crawl.frontier.hasBacklog(origin))
-    client.warm(origin, crawl.hosts.at(origin).pacer.limit * (typed ? 1 : 2));
+  const host = crawl.hosts.at(origin);
+  if (host.crawlDelayMs === 0 && (typed || crawl.frontier.hasBacklog(origin)))
+    client.warm(origin, host.pacer.limit * (typed ? 1 : 2));
   const objection = await robots.objection(withoutRoute(url), origin, typed);
   if (signal.aborted) return;
   if (objection)
@@ -160,7 +161,7 @@ export async function visitAddress(crawl: Crawl, row: AddressRow, task: Task, sl
     return endWithout(crawl, row, 'skipped', { reason: 'sign-out' });
   }
 
-  await crawl.hosts.at(origin).turn(signal);
+  await host.turn(signal);
   if (signal.aborted) return;
   crawl.noteRequest(url);
   const failure = await ask(visit, typed);

@@ -3,8 +3,8 @@ import type { Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 
 /** Memory and open work are bounded by how much may wait for the compressing threads. */
-const MOST_BYTES_WAITING = 12 * 2 ** 20;
-const MOST_JOBS_WAITING = 128;
+const MOST_BYTES_WAITING = 8 * 2 ** 20;
+const MOST_JOBS_WAITING = 64;
 
 /** A new file that is written in order, from parts that other threads prepare meanwhile. */
 export class Output {
@@ -83,6 +83,6 @@ export class Output {
 
 /** zlib options that let one trip to another thread compress a whole buffer, without a needlessly large result. */
 export const packing = (size: number): { level: number; chunkSize: number } => ({
-  level: 4,
+  level: 3,
   chunkSize: Math.ceil(size / 3) + 1024,
 });

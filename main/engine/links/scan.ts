@@ -4,7 +4,7 @@ import { findInCss } from './css.ts';
 import { Findings, NONE, type Reference } from './findings.ts';
 import { MarkupFinder } from './html.ts';
 import { findInManifest } from './json.ts';
-import { findImports, guessAssets, moduleLexerReady } from './script.ts';
+import { findImports, guessAssets, guessPages, moduleLexerReady } from './script.ts';
 import { isScriptShell } from './script-shell.ts';
 import { isSignInForm } from './sign-in-form.ts';
 import { openSource, type Source } from './source.ts';
@@ -78,6 +78,7 @@ function read(source: Source, format: Format, findings: Findings, isPage: boolea
     case 'script':
       findImports(source, findings);
       guessAssets(source, findings);
+      guessPages(source, findings);
       return NO_PAGE;
     case 'manifest':
       findInManifest(source, findings);

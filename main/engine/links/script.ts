@@ -13,6 +13,9 @@ const ASSET_LITERAL = new RegExp(
   String.raw`(["'\x60])(?!//)([\w./~@%+\x80-\xff-]{0,200}[\w\x80-\xff]\.${ASSET_EXTENSION})(?:[?#][^\s"'\x60]{0,200})?\1`,
   'gi',
 );
+/** Only a relative path: from disk, a script's link to any other leads nowhere. */
+const PAGE_LITERAL = /(["'])(\w[\w./-]{0,200}\.html?)(?:#[\w.-]{0,200})?\1/g;
+const MOST_PAGE_GUESSES = 50;
 const DEEPEST_MAPPED_FOLDER = 16;
 
 export const moduleLexerReady: () => Promise<void> = init;
@@ -70,5 +73,14 @@ export function guessAssets(source: Source, findings: Findings): void {
   for (const { index, 2: path = '' } of source.view.toString('latin1').matchAll(ASSET_LITERAL)) {
     const value = source.text(index + 1, index + 1 + path.length);
     if (!findings.guess(value, useOfName(value) ?? 'asset')) return;
+  }
+}
+
+/** Notes the pages that a script file names. Some manuals have their whole menu in one. */
+export function guessPages(source: Source, findings: Findings): void {
+  const pages = new Set<string>();
+  for (const { index, 2: path = '' } of source.view.toString('latin1').matchAll(PAGE_LITERAL)) {
+    if (pages.add(path).size > MOST_PAGE_GUESSES) return;
+    if (!findings.guess(source.text(index + 1, index + 1 + path.length), 'page')) return;
   }
 }

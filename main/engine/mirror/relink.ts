@@ -4,6 +4,7 @@ import type { AddressRow, DocumentRow } from '../store/rows.ts';
 import { LONGEST_CHAIN, type Store } from '../store/store.ts';
 import type { Workspace } from '../workspace.ts';
 import { addToDigest, admitLinks, hashOfPath, writeDocument } from './documents.ts';
+import { pageEncodingFor } from './page-encoding.ts';
 
 const IN_FLIGHT = 8;
 const FILES_PER_COMMIT = 500;
@@ -45,7 +46,10 @@ function staleDocuments(store: Store): number[] {
 /** Scans a saved document's original again. */
 export async function rescan({ store, scanner }: Workspace, row: AddressRow) {
   const source = readSource(store, row.id);
-  return source && { bytes: source.bytes, scan: (await scanner.scan({ ...source, type: row.type as string })).scan };
+  if (!source) return undefined;
+  const job = { ...source, type: row.type as string };
+  const { scan } = await scanner.scan({ ...job, pageEncoding: pageEncodingFor(store, row, job) });
+  return { bytes: source.bytes, scan };
 }
 
 /** Rewrites, from their originals, the documents whose links no longer lead where they should. */

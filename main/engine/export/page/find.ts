@@ -56,7 +56,7 @@ function partialIndex(postings: Postings[], { lengths }: Catalogue): AsPlainObje
       const field = numbers[at] as number;
       const page = field >> 1;
       const counts = fields[field & 1] ?? {};
-      counts[page] = numbers[at + 1] as number;
+      counts[page] = (counts[page] ?? 0) + (numbers[at + 1] as number);
       fields[field & 1] = counts;
       documentIds[page] = page;
       fieldLength[page] ??= lengths.slice(2 * page, 2 * page + 2);
