@@ -145,7 +145,7 @@ export interface Api {
 
 /** What the service tells the window unasked. A running copy is reported about four times a second. */
 export type ServiceEvent =
-  | { kind: 'copy'; copy: Copy }
+  | { kind: 'copy'; copy: Copy /** This event closes a run on the network. */; isEnding?: boolean }
   | { kind: 'removed'; id: string }
   | { kind: 'task'; id: string; task: 'export' | 'index' | 'verify'; done: number; total: number }
   | { kind: 'menu'; command: 'new-copy' | 'open-folder' | 'library' | 'preferences' };

@@ -19,7 +19,8 @@ export function activityTracker(): (event: ServiceEvent) => Activity {
     if (event.kind !== 'copy') return;
     const { id, name, status, progress, outcome, trouble } = event.copy;
     if (status === 'running') running.set(id, progress);
-    else if (running.delete(id) && (trouble || outcome?.halt !== 'user')) {
+    else running.delete(id);
+    if (event.isEnding && status !== 'running' && (trouble || outcome?.halt !== 'user')) {
       return { name, headline: trouble ?? (outcome ? outcomeHeadline(outcome) : 'The copy was interrupted') };
     }
   }

@@ -63,10 +63,10 @@ export class CopyStates {
     return withActivity(copy, activity);
   }
 
-  async announce(id: string): Promise<void> {
+  async announce(id: string, isEnding = false): Promise<void> {
     const entry = this.library.find(id);
     const copy = entry && (await this.view(entry));
-    if (copy && this.library.find(id) && !this.#isClosed) this.emit({ kind: 'copy', copy });
+    if (copy && this.library.find(id) && !this.#isClosed) this.emit({ kind: 'copy', copy, isEnding });
   }
 
   began(id: string, isQuiet: boolean): void {

@@ -149,7 +149,7 @@ export class Runs {
   async #goOnline(id: string, work: Work): Promise<void> {
     const secrets = work.secrets ?? (await this.secrets.load(this.library.locate(id).project));
     const { run, over } = this.#launch(id, { ...work, secrets });
-    void over.then(() => this.states.announce(id));
+    void over.then(() => this.states.announce(id, true));
     await run.catch((error) => over.then(() => Promise.reject(error)));
   }
 

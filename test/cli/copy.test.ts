@@ -105,7 +105,7 @@ test('a suggested rule is printed with the rules already there, and ends an endl
   running.child.kill('SIGINT');
   const { stderr } = await running.ended;
   expect((await user.follow(stderr, '--strip-query')).stdout).toContain('3 pages');
-  expect(user.settings('copy').stripQuery).toEqual(['other.test/*=ref', expect.stringContaining('sid')]);
+  expect(user.settings('copy').stripQuery).toEqual([expect.stringContaining('sid'), 'other.test/*=ref']);
 });
 
 test.each(['SIGINT', 'SIGTERM'])('%s stops and keeps, and a second process is refused meanwhile', async (signal) => {

@@ -113,8 +113,9 @@ test("only the window's own page can call the service", async () => {
 });
 
 test('a copy shows in the taskbar, holds off sleep, ends in a notification, and alone can be framed', async () => {
-  const site = await serve({ '/': page('Home') });
   const { electron, made, home, window, call, copy, settled } = await launch();
+  const showsInTaskbar = () => eventually(() => expect(electron.powerSaveBlocker.start).toHaveBeenCalled());
+  const site = await serve({ '/': () => showsInTaskbar().then(() => page('Home')) });
   const { id } = await copy(site.url(), {}, { headers: ['X-Key: hunter2'] });
   await settled();
   await eventually(() => expect(made.notifications).toEqual([{ title: 'Site', body: 'Ready to read offline' }]));

@@ -257,7 +257,8 @@ describe('limits and runaways', () => {
     const made = await copy(site, limit);
     expect(made.outcome).toMatchObject({ ending: 'ready', limit: reason });
     if (limit.maxPages) expect(made.outcome.counts).toMatchObject({ pages: 4, saved: 7 });
-    else expect(made.outcome.counts.bytes).toBeLessThanOrEqual(900);
+    // Links to what did not fit become live addresses afterwards, which are a little longer.
+    else expect(made.outcome.counts.bytes).toBeLessThanOrEqual(900 + 2 * site.url().length);
     await made.run({ kind: 'copy' }, { maxPages: null, maxSize: null });
     expect(made.files()).toEqual((await copy(site)).files());
   });
