@@ -64,6 +64,8 @@ function guardSignIn(window: BrowserWindow, session: Session, onPopup: (popup: B
   window.on('page-title-updated', (event) => event.preventDefault());
   webContents.on('did-navigate', (_event, url) => window.setTitle(`Sign in: ${new URL(url).origin}`));
   webContents.on('will-navigate', (event) => isWebPage(event.url) || event.preventDefault());
+  // Electron shows no "Leave this page?" question, so a page that asks one could never be left or closed.
+  webContents.on('will-prevent-unload', (event) => event.preventDefault());
   // "Sign in with" buttons open a window of their own.
   webContents.setWindowOpenHandler(({ url }) =>
     isWebPage(url) || url === 'about:blank'

@@ -27,6 +27,11 @@ async function launch(): Promise<void> {
   );
   app.on('second-instance', () => reveal(window));
   app.on('activate', () => reveal(window));
+  // Otherwise any site that asks is handed the first certificate in the person's store.
+  app.on('select-client-certificate', (event, _contents, _url, _certificates, choose) => {
+    event.preventDefault();
+    choose();
+  });
 
   // Quitting waits for the runs to stop: ending the process under a worker that is in SQLite aborts it.
   let stopped = false;

@@ -9,6 +9,9 @@ import { cutOff } from './cut-off.ts';
 const SCHEME = 'sitefold';
 export const WINDOW_URL = `${SCHEME}://app/`;
 
+/** Chromium may ask before it lets the window frame a reader, which is on loopback. It has had two names for that. */
+const WINDOW_PERMISSIONS = ['clipboard-sanitized-write', 'loopback-network', 'local-network-access'];
+
 export const isWindowUrl = (url: string): boolean => url.startsWith(WINDOW_URL);
 
 /** Must be called once, before the app is ready. */
@@ -31,7 +34,7 @@ export async function windowSession(): Promise<Session> {
   own.setSpellCheckerEnabled(false);
   own.on('will-download', (event) => event.preventDefault());
 
-  const permits = (permission: string, url = '') => permission === 'clipboard-sanitized-write' && isWindowUrl(url);
+  const permits = (permission: string, url = '') => WINDOW_PERMISSIONS.includes(permission) && isWindowUrl(url);
   own.setPermissionCheckHandler((_contents, permission, _origin, { requestingUrl }) =>
     permits(permission, requestingUrl),
   );

@@ -1,5 +1,5 @@
 import { fileURLToPath } from 'node:url';
-import { BrowserWindow, Menu, nativeTheme, type Session, screen, type WebContents } from 'electron';
+import { app, BrowserWindow, Menu, nativeTheme, type Session, screen, type WebContents } from 'electron';
 import type { Platform, Stored } from '../service/platform.ts';
 import { isWindowUrl } from './session.ts';
 
@@ -65,11 +65,20 @@ export function createWindow(session: Session, conf: Platform['conf']): BrowserW
   confine(window.webContents);
   offerEditMenu(window);
 
-  window.once('ready-to-show', () => {
+  // On Wayland a hidden window may never draw, and so never be ready to show.
+  void new Promise<void>((resolve) => {
+    window.once('ready-to-show', resolve);
+    window.webContents.once('did-stop-loading', resolve);
+  }).then(() => {
     if (saved?.maximized) window.maximize();
     window.show();
   });
-  window.on('close', () => conf.set('window', { ...window.getNormalBounds(), maximized: window.isMaximized() }));
+  // Quitting hides the window before it closes, and a hidden window may not know that it was maximized.
+  const remember = () => {
+    if (window.isVisible()) conf.set('window', { ...window.getNormalBounds(), maximized: window.isMaximized() });
+  };
+  window.on('close', remember);
+  app.once('before-quit', remember);
   // The copies live in the service, so a crashed page loses nothing.
   window.webContents.on('render-process-gone', (_event, { reason }) => {
     if (reason === 'crashed' || reason === 'oom') setImmediate(() => window.webContents.reload());

@@ -29,11 +29,19 @@ function fakeSession() {
 }
 
 function fakeWindow(options: Electron.BrowserWindowConstructorOptions) {
+  let isVisible = false;
   const window = fake<Electron.BrowserWindow>()(
-    ['show', 'hide', 'maximize', 'restore', 'setProgressBar', 'isDestroyed', 'isFocused', 'isMinimized'],
+    ['maximize', 'restore', 'setProgressBar', 'isDestroyed', 'isFocused', 'isMinimized'],
     {
       loadURL: vi.fn<Electron.BrowserWindow['loadURL']>(async () => {}),
-      isMaximized: () => true,
+      show: vi.fn(() => {
+        isVisible = true;
+      }),
+      hide: vi.fn(() => {
+        isVisible = false;
+      }),
+      isVisible: () => isVisible,
+      isMaximized: () => isVisible,
       getNormalBounds: () => ({ x: 40, y: 50, width: 1000, height: 700 }),
     },
   );

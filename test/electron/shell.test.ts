@@ -25,6 +25,9 @@ async function launch(stored = undefined) {
   made.becomeReady();
   await eventually(() => expect(made.windows[0].loadURL).toHaveBeenCalled());
   const [window] = made.windows;
+  // As on Wayland, `ready-to-show` never comes.
+  window.webContents.emit('did-stop-loading');
+  await eventually(() => expect(window.isVisible()).toBe(true));
   const [[, handler]] = electron.ipcMain.handle.mock.calls;
   const ours = { sender: window.webContents, senderFrame: { url: 'sitefold://app/#/new', parent: null } };
   async function call(method, ...args) {
@@ -78,6 +81,8 @@ test('the window is sandboxed, in memory, and goes nowhere else', async () => {
   for (const [permission, requestingUrl, granted] of [
     ['clipboard-sanitized-write', 'sitefold://app/', true],
     ['clipboard-sanitized-write', 'http://a.localhost/', false],
+    ['loopback-network', 'sitefold://app/', true],
+    ['loopback-network', 'http://a.localhost/', false],
     ['media', 'sitefold://app/', false],
     ['openExternal', undefined, false],
   ]) {
@@ -167,9 +172,16 @@ test('quitting stops a run first, and leaves it resumable', async () => {
   expect(stored.window).toEqual({ x: 40, y: 50, width: 1000, height: 700, maximized: true });
 });
 
+test('no site is handed a client certificate', async () => {
+  const { electron, window } = await launch();
+  const [event, choose] = [preventable(), vi.fn()];
+  electron.app.emit('select-client-certificate', event, window.webContents, 'site.test:443', [{}], choose);
+  expect(event.preventDefault).toHaveBeenCalled();
+  expect(choose.mock.calls).toEqual([[]]);
+});
+
 test('the window comes back where it was, unless that screen is gone', async () => {
   const here = await launch({ window: { x: 10, y: 20, width: 950, height: 600, maximized: true } });
-  here.window.emit('ready-to-show');
   expect(here.window.options).toMatchObject({ x: 10, y: 20, width: 950, height: 600 });
   expect(here.window.maximize).toHaveBeenCalled();
   const gone = await launch({ window: { x: 4000, y: 20, width: 950, height: 600, maximized: false } });
