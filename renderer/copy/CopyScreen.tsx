@@ -22,7 +22,7 @@ const VIEWS = { overview: 'Overview', rules: 'Rules', settings: 'Settings' };
 
 function Heading({ copy, view }: { copy: Copy; view: string }) {
   return (
-    <Group wrap="nowrap" gap="sm">
+    <Group wrap="nowrap" gap="sm" className="copy-heading">
       <SiteIcon copy={copy} size={44} />
       <div className="fill">
         <Title order={1} size="h2" className="clip">

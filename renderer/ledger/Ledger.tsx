@@ -41,7 +41,7 @@ export function Ledger({ copy, tab }: { copy: Copy; tab?: string }) {
           <Tabs.Tab key={name} value={name} aria-describedby={`${name}-count`}>
             {label}
             {count !== undefined && (
-              <span id={`${name}-count`} className="tally" aria-hidden title={formatCount(count)}>
+              <span id={`${name}-count`} className="tally" data-count={count} aria-hidden title={formatCount(count)}>
                 {count < 10_000 ? formatCount(count) : compact.format(count)}
               </span>
             )}

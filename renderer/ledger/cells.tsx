@@ -77,21 +77,3 @@ export function firstBytes(hex: string) {
     </code>
   );
 }
-
-const KINDS: [RegExp, string][] = [
-  [/html/, 'Page'],
-  [/^image\//, 'Picture'],
-  [/^text\/css/, 'Style'],
-  [/javascript/, 'Script'],
-  [/^font\//, 'Font'],
-  [/^video\//, 'Video'],
-  [/^audio\//, 'Audio'],
-  [/pdf$/, 'PDF'],
-  [/document|msword|ms-excel|ms-powerpoint|epub/, 'Document'],
-  [/zip|tar$|compressed|x-xz/, 'Archive'],
-  [/json|xml|csv/, 'Data'],
-  [/^text\//, 'Text'],
-];
-
-/** A file type in everyday words. */
-export const kindOf = (type: string): string => KINDS.find(([pattern]) => pattern.test(type))?.[1] ?? 'File';

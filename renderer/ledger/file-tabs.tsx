@@ -6,7 +6,8 @@ import { api } from '../connection/index.ts';
 import { openDialog } from '../shared/dialogs.tsx';
 import { shortUrl } from '../shared/format.ts';
 import { showReader } from '../state/routes.ts';
-import { kindOf, pageName, placeOf, TwoLines, where, why } from './cells.tsx';
+import { pageName, placeOf, TwoLines, where, why } from './cells.tsx';
+import { kindOf } from './kinds.ts';
 import { PageDiff } from './PageDiff.tsx';
 import type { RowAction, TabView } from './tab.ts';
 
@@ -28,7 +29,19 @@ function titled({ title, url }: { title: string | null; url: string }, home: str
 
 export const saved: TabView<'saved'> = {
   columns: [
-    { title: 'Page or file', by: 'url', cell: titled },
+    {
+      title: 'Page or file',
+      by: 'url',
+      cell(row, home) {
+        const kind = kindOf(row.type);
+        return (
+          <div className="with-icon" data-tone={kind.name === 'Page' ? 'good' : 'plain'}>
+            <kind.icon size={16} aria-hidden />
+            {titled(row, home)}
+          </div>
+        );
+      },
+    },
     {
       title: 'Linked from',
       by: 'referrer',
@@ -46,7 +59,7 @@ export const saved: TabView<'saved'> = {
       width: 150,
       cell: ({ type, gone }) => (
         <TwoLines note={gone && 'No longer on the site'} whole={[type]}>
-          {kindOf(type)}
+          {kindOf(type).name}
         </TwoLines>
       ),
     },

@@ -32,7 +32,13 @@ function showFolded({ urls, count, ignoredKeys, path, key, referrer }: LedgerRow
 }
 
 function whyFolded({ rule, ignoredKeys }: LedgerRows['duplicates']) {
-  if (rule) return <code className="rule">{rule}</code>;
+  if (rule) {
+    return (
+      <>
+        Your rule <code className="rule">{rule}</code>
+      </>
+    );
+  }
   return ignoredKeys.length > 0 ? 'Tracking keys' : 'Same address, spelt differently';
 }
 
@@ -71,7 +77,8 @@ export const duplicates: TabView<'duplicates'> = {
       ),
     },
     {
-      title: 'Rule',
+      title: 'Why',
+      by: 'rule',
       width: '24%',
       cell: (row, home) => (
         <TwoLines note={linkedFrom(row.referrer, home)} whole={[row.rule, row.referrer]}>
@@ -146,7 +153,7 @@ export const sitemap: TabView<'sitemap'> = {
         </TwoLines>
       ),
     },
-    { title: 'Why', by: 'host', width: '36%', cell: (row) => why(row.reason, row.host) },
+    { title: 'Why', by: 'reason', width: '36%', cell: (row) => why(row.reason, row.host) },
   ],
   actionsWidth: 140,
   actions: (row, id) => [

@@ -44,7 +44,7 @@ export const CopyCard = memo(({ copy }: { copy: Copy }) => {
           </Text>
         </div>
       </Group>
-      <Stack gap={8} flex={1} justify="center" mih={36}>
+      <Stack gap={8} flex={1} mih={42} mt={2}>
         <Text size="sm" c="dimmed" lineClamp={2} className="wraps figures">
           {summaryOf(copy)}
         </Text>

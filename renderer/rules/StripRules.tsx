@@ -128,6 +128,12 @@ function RuleRows({ draft }: { draft: Draft }) {
           page.
         </Text>
       )}
+      {rows.length > 0 && (
+        <div className="rule-captions eyebrow" aria-hidden>
+          <span>Host or pattern</span>
+          <span>Keys to ignore</span>
+        </div>
+      )}
       {rows.map((row, index) => (
         <RuleRow
           key={row.id}

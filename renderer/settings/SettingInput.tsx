@@ -31,7 +31,5 @@ export function SettingInput({ name, draft, brief }: { name: SettingName; draft:
   if (choices) return <NativeSelect {...field} data={choices.map(({ value, label }) => ({ value, label }))} />;
   const text = { ...field, placeholder: placeholderOf(name), spellCheck: false };
   if (kind === 'list') return <Textarea {...text} autosize maxRows={10} />;
-  if (kind === 'text') return <TextInput {...text} />;
-  // Short fields stand in pairs, which line up only with their help below them.
-  return <TextInput {...text} className="half" inputWrapperOrder={['label', 'input', 'error', 'description']} />;
+  return <TextInput {...text} className={kind === 'text' ? undefined : 'half'} />;
 }

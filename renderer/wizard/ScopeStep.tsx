@@ -70,8 +70,8 @@ export function ScopeStep({ plan }: { plan: Plan }) {
         </SimpleGrid>
       </Radio.Group>
       <Sections plan={plan} />
-      <Input.Wrapper label="Leave out" description="Large files that you may not need." labelElement="div">
-        <Group gap="lg" mt="xs">
+      <Input.Wrapper label="Large files to leave out" labelElement="div">
+        <Group gap="lg" mt={4}>
           {FILE_KINDS.map((kind) => {
             const others = filters.filter((filter) => !kind.filters.includes(filter));
             const leftOut = kind.filters.every((filter) => filters.includes(filter));

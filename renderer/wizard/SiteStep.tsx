@@ -27,7 +27,6 @@ export function SiteStep({ plan, pressed }: { plan: Plan; pressed: boolean }) {
         spellCheck={false}
         autoCapitalize="none"
         leftSection={<IconWorld size={18} />}
-        inputWrapperOrder={['label', 'input', 'description', 'error']}
         description={isList && `${counted(addresses.length, 'address', 'addresses')}. The first is checked now.`}
         error={(pressed || isList) && problem}
         value={plan.answers.typed}
