@@ -32,11 +32,12 @@ export class PostingsTable {
 
   /** Returns the number of words. */
   add(field: number, written: string): number {
-    const text = `${fold(written)} `;
+    // Nothing is appended to end the last word: V8 may move a concatenation into the loop, and copy the page each turn.
+    const text = fold(written);
     let words = 0;
     let previous = '';
-    for (let at = 0, start = 0, hash = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
+    for (let at = 0, start = 0, hash = 0; at <= text.length; at++) {
+      const code = at < text.length ? text.charCodeAt(at) : 0;
       if (inWord(code)) {
         hash = Math.imul(hash ^ code, HASH_PRIME);
         continue;
