@@ -5,6 +5,7 @@ import type { ExportFormat, LedgerQuery, LedgerTab } from '../../app/ledger.ts';
 import type { Settings } from '../../app/project.ts';
 import { queryKeys, sitemapOverview } from '../engine/ledger/overview.ts';
 import { ledgerPage } from '../engine/ledger/page.ts';
+import { remembered } from '../engine/ledger/remembered.ts';
 import { privatePath } from '../engine/store/private-path.ts';
 import { Store } from '../engine/store/store.ts';
 import { describeFolder } from './describe-folder.ts';
@@ -74,7 +75,10 @@ const queries = {
   describeFolder,
   saveCsv,
   ledger: (dir: string, query: LedgerQuery) => ledgerPage(ledgerStore(dir), query),
-  sitemaps: (dir: string) => readStore(dir, sitemapOverview),
+  sitemaps(dir: string) {
+    const store = ledgerStore(dir);
+    return remembered(store, 'sitemaps', () => sitemapOverview(store));
+  },
   queryKeys: (dir: string) => readStore(dir, queryKeys),
   async previewRules(dir: string, settings: Settings) {
     const { previewRules } = await import('../engine/ledger/preview.ts');

@@ -19,7 +19,8 @@ export function SitemapSummary({ id, live }: { id: string; live: boolean }) {
     queryFn: () => api.sitemaps(id),
     refetchInterval: live && 2 * LIVE_INTERVAL_MS,
   });
-  if (!data) return null;
+  // Its room is kept, so that the rows below do not jump when it arrives.
+  if (!data) return <div className="sitemap-summary" aria-busy />;
   const faultyFirst = data.sitemaps.toSorted((a, b) => Number(b.reason !== null) - Number(a.reason !== null));
   const hosts = data.droppedByHost.filter(({ host }) => host);
   return (

@@ -1,38 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
-import { findBrowser } from '../../main/engine/render/find-browser.ts';
+import { expect } from 'vitest';
 import { filesHolding, terminal } from '../support/cli.ts';
+import { headless, membersSite, onPosix } from '../support/members.ts';
 import { openService } from '../support/service.ts';
-import { links, page, redirect, serve, tempDir } from '../support/site.ts';
-
-/** The installed browser, with no need of a display. */
-function headless() {
-  const path = join(tempDir(), 'browser');
-  writeFileSync(path, `#!/bin/sh\nexec "${findBrowser()}" --headless "$@"\n`, { mode: 0o755 });
-  return { SITEFOLD_BROWSER: path };
-}
-
-/** Opening /enter stands for typing a password. The first session ends after `views` pages. */
-async function membersSite(views) {
-  let sessions = 0;
-  const member = (reply) => (request) =>
-    request.headers.cookie === `session=token-${sessions}` && (sessions > 1 || views-- > 0)
-      ? reply
-      : redirect('/login');
-  const paths = ['/1', '/2', '/3', '/4', '/5', '/6', '/7', '/8'];
-  const site = await serve({
-    '/': member(page('home', links(...paths))),
-    ...Object.fromEntries(paths.map((path) => [path, member(page(path))])),
-    '/login': page('Sign in', '<form method="post"><input name="user"><input type="password" name="word"></form>'),
-    '/enter': () => redirect('/welcome', { 'set-cookie': `session=token-${++sessions}; HttpOnly` }),
-    '/welcome': page('Welcome'),
-  });
-  const entered = (times) => vi.waitFor(() => expect(site.requests('/welcome')).toHaveLength(times), 30_000);
-  return { site, entered };
-}
-
-const onPosix = test.skipIf(process.platform === 'win32' || !findBrowser());
+import { tempDir } from '../support/site.ts';
 
 onPosix('a ticket starts a copy signed in, and another answers the signed-out card', async () => {
   const { site, entered } = await membersSite(3);

@@ -29,10 +29,12 @@ export async function runUi(home: string, { port = 0, env = {} } = {}) {
 }
 
 /** The built app in a real browser. A `home` that is passed in outlives `close`, so it can be opened again. */
-export async function openWindow(options: { home?: string; width?: number; colorScheme?: 'light' | 'dark' } = {}) {
+export async function openWindow(
+  options: { home?: string; width?: number; colorScheme?: 'light' | 'dark'; env?: object } = {},
+) {
   const { width = 1200, colorScheme = 'light' } = options;
   const home = options.home ?? mkdtempSync(join(tmpdir(), 'sitefold-home-'));
-  const ui = await runUi(home);
+  const ui = await runUi(home, { env: options.env });
   const browser = await launchBrowser().catch(async (error) => {
     await ui.stop();
     throw error;

@@ -119,7 +119,7 @@ test('a long list is searched, sorted and scrolled, and its rows can be overrule
   });
   const app = await drive();
   await app.copy(site.url());
-  await app.heading(/^Ready/);
+  await app.heading(/^Ready./);
 
   await app.click('Page or file');
   await app.click('Page or file');
