@@ -1,8 +1,8 @@
 import type { LinkUse } from '../../../app/link-use.ts';
-import { type Address, toAddress } from '../../../app/rules/url-key.ts';
+import type { Address } from '../../../app/rules/url-key.ts';
 import { hashOfPath } from '../mirror/documents.ts';
 import { guessPath } from '../mirror/names.ts';
-import { changeAddress, findVariant, insertAddress, originOf, rankOf, requeue } from '../store/addresses.ts';
+import { changeAddress, findVariant, insertAddress, rankOf, requeue } from '../store/addresses.ts';
 import type { AddressRow, Source } from '../store/rows.ts';
 import type { Workspace } from '../workspace.ts';
 import { electLeader, hasTriesLeft } from './leaders.ts';
@@ -25,12 +25,8 @@ export type Offer = Omit<Candidate, 'url' | 'override'> & Pick<AddressRow, 'refe
 
 const WAYS = { hyperlink: 1, requisite: 2, guess: 4 };
 const REMEMBERED_TARGETS = 60_000;
-const REMEMBERED_FOLDERS = 64;
-const REMEMBERED_PER_FOLDER = 4000;
 /** Uses that tell the type gate what a text file is, so a hyperlink to the same file does not replace them. */
 const TELLING_USES: ReadonlySet<LinkUse> = new Set(['style', 'script', 'manifest']);
-/** Links that mean the same from every page in a folder. */
-const FOLDER_RELATIVE = /^(?!https?:(?!\/\/))[^?]/i;
 
 /** Lets addresses into the ledger: one row each, one leader for each key, queued or skipped with a reason. */
 export class Admission {
@@ -40,7 +36,7 @@ export class Admission {
   readonly nearer: number[] = [];
   readonly #workspace: Workspace;
   readonly #targets = new Recent<Address, Target>(REMEMBERED_TARGETS);
-  readonly #resolved = new Recent<string, Map<string, Address>>(REMEMBERED_FOLDERS);
+
   #predicting = true;
 
   constructor(workspace: Workspace) {
@@ -51,22 +47,6 @@ export class Admission {
   reset({ predicting }: { predicting: boolean }): void {
     this.#predicting = predicting;
     this.#targets.clear();
-  }
-
-  /** Pages in one folder share most of their links, so each is parsed once. */
-  resolverAt(base: Address): (value: string) => Address | undefined {
-    const query = base.indexOf('?');
-    const folder = base.slice(0, base.lastIndexOf('/', query < 0 ? undefined : query));
-    const known = this.#resolved.get(folder) ?? new Map<string, Address>();
-    if (known.size > REMEMBERED_PER_FOLDER) known.clear();
-    this.#resolved.set(folder, known);
-    return (value) => {
-      const remembered = known.get(value);
-      if (remembered) return remembered;
-      const url = toAddress(value, base);
-      if (url && FOLDER_RELATIVE.test(value)) known.set(value, url);
-      return url;
-    };
   }
 
   /** Admits an address that the document `parent` refers to. */
@@ -85,9 +65,9 @@ export class Admission {
   }
 
   /** Pages written from now on link to what this row has become. */
-  refresh(row: AddressRow): void {
+  refresh(row: AddressRow, claimedPath?: string): void {
     const target = this.#targets.get(row.url);
-    const path = target && this.#pathOf(row);
+    const path = target && (claimedPath ?? this.#pathOf(row));
     if (target && path !== target.path) Object.assign(target, { path, hash: hashOfPath(path ?? null) });
   }
 
@@ -126,7 +106,7 @@ export class Admission {
     const verdict = whyNot(this.#workspace, { url, use, source, depth, hops });
     const queued = verdict || folded ? 0 : rankOf(offer);
     const { store } = this.#workspace;
-    const id = insertAddress(store, {
+    const row = insertAddress(store, {
       url,
       key,
       folded: folded ? 1 : 0,
@@ -140,8 +120,8 @@ export class Admission {
       depth,
       hops,
     });
-    if (queued) this.onQueued(originOf(url));
-    return store.address(id) as AddressRow;
+    if (queued) this.onQueued(row.origin);
+    return row;
   }
 
   /** A known address has been reached in another way, which may be reason to fetch it after all. */

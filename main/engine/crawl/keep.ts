@@ -69,7 +69,7 @@ function save(workspace: Workspace, row: AddressRow, arrived: AddressRow, arriva
   const keepsName = row.path !== null && row.type === arrived.type && row.fileName === arrived.fileName;
   const claim = keepsName ? { path: row.path as string } : claimPath(store, arrived);
   if (row.state === 'saved') retireFile(workspace, row, keepsName);
-  admission.refresh({ ...arrived, ...claim, state: 'saved' });
+  admission.refresh(row, claim.path);
 
   const document = 'scan' in content ? content : undefined;
   let written: AddressChange = { bytes: arrival.size, checksum: arrival.checksum };
@@ -80,20 +80,22 @@ function save(workspace: Workspace, row: AddressRow, arrived: AddressRow, arriva
       document.snapshot ?? document.bytes,
       document.scan,
       links,
+      document.snapshot ? undefined : arrival.checksum,
     );
   } else if ('file' in content) staging.put(content.file, claim.path);
   else staging.write(content.bytes, claim.path);
   keepResponse(store, row.id, arrival.headers, document?.original, document?.snapshot);
-  const noted = trouble && { reason: trouble.reason, detail: trouble.detail ?? null };
-  changeAddress(store, row, {
-    ...arrival.facts,
-    ...SETTLED,
-    ...noted,
-    ...claim,
-    ...written,
+  const ending: AddressChange = {
+    queued: 0,
     state: 'saved',
+    reason: trouble?.reason ?? null,
+    detail: trouble?.detail ?? null,
+    rule: null,
+    gone: 0,
+    redirectTo: null,
     title: document?.scan.title ?? null,
-  });
+  };
+  changeAddress(store, row, arrival.facts, claim, written, ending);
 }
 
 /** Makes an arrival the row's file, unless that would lose something or feed a loop. All of it happens in one commit. */
@@ -102,7 +104,7 @@ export function keep(visit: Visit, arrival: Arrival): void {
   const { workspace } = crawl;
   const { store, admission } = workspace;
   const document = 'scan' in arrival.content ? arrival.content : undefined;
-  const arrived: AddressRow = { ...row, ...arrival.facts };
+  const arrived: AddressRow = Object.assign({ ...row }, arrival.facts);
   // Pages that scripts build are all alike until those have run.
   const isPlainPage =
     isPageType(arrival.type) && !document?.snapshot && !document?.scan.scriptShell && !arrival.trouble;
@@ -112,7 +114,8 @@ export function keep(visit: Visit, arrival: Arrival): void {
   workspace.staging.settle(row.path);
   if (row.state === 'saved') {
     const unchanged = isUnchanged(store, row, arrival, document?.snapshot);
-    if (unchanged) store.run('UPDATE responses SET headers = ? WHERE id = ?', JSON.stringify(arrival.headers), row.id);
+    if (unchanged)
+      store.run('UPDATE OR FAIL responses SET headers = ? WHERE id = ?', JSON.stringify(arrival.headers), row.id);
     if (unchanged && row.reason !== 'file-damaged') return confirmUnchanged(workspace, row);
     const objection = unchanged ? undefined : objectionToChange(visit, arrival, document);
     if (objection) return endWithout(crawl, row, 'rejected', objection);

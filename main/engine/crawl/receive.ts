@@ -18,6 +18,7 @@ import { endAtSignIn, endWithout } from './endings.ts';
 import { type Arrival, keep } from './keep.ts';
 import { LARGEST_DOCUMENT, liveStreamIn } from './limits.ts';
 import type { Partial } from './partials.ts';
+import type { ScanJob } from './scan-job.ts';
 import type { Visit } from './visit.ts';
 
 const SHOWN_BYTES = 48;
@@ -87,8 +88,9 @@ function arrivalOf(
   const judgement = judge(visit, glimpse);
   const renamed = judgement.keep && judgement.renamed;
   const facts: AddressChange = {
-    ...evidence(glimpse),
-    ...(!renamed && { head: null }),
+    declared: detection.declared,
+    type: detection.type,
+    head: renamed ? evidence(glimpse).head : null,
     renamed: renamed ? 1 : 0,
     status: reply.status,
     fileName: fileName ?? null,
@@ -106,8 +108,9 @@ async function receiveDocument(visit: Visit, glimpse: Glimpse, body: Buffer): Pr
   const { type } = detection;
   const travelled = reply.packed();
   const isCode = type === 'text/javascript';
-  const job = { bytes: body, type, charset: charsetOf(reply.headers), pack: !travelled && !isCode };
-  const scanned = await workspace.scanner.scan({ ...job, pageEncoding: pageEncodingFor(workspace.store, row, job) });
+  const job: ScanJob = { bytes: body, type, charset: charsetOf(reply.headers), pack: !travelled && !isCode };
+  job.pageEncoding = pageEncodingFor(workspace.store, row, job);
+  const scanned = await workspace.scanner.scan(job);
   const rendered = isPageType(type) ? await crawl.rendering.snapshot(visit, reply, body, scanned.scan) : undefined;
   const snapshot = rendered && 'snapshot' in rendered ? rendered.snapshot : undefined;
   const scan = snapshot

@@ -1,4 +1,5 @@
 import { crc32 } from 'node:zlib';
+import type { Role } from '../links/findings.ts';
 import { type Scan, scanDocument, scannersReady } from '../links/scan.ts';
 import { type Packed, pack } from '../store/originals.ts';
 
@@ -17,13 +18,43 @@ export interface Scanned {
   packed?: Packed;
 }
 
+/** A result on its way between threads, where an object for each reference would cost more than finding it did. */
+export interface Parcel {
+  scanned: Scanned;
+  values: string[];
+  /** The role that holds from each of these places in `values` on. */
+  roles: (number | string)[];
+}
+
 /** The part of saving a document that needs nothing but its bytes, and so can run on any thread. */
-export async function runScanJob(job: ScanJob): Promise<Scanned> {
-  await scannersReady(job.type);
-  const bytes = Buffer.from(job.bytes.buffer, job.bytes.byteOffset, job.bytes.length);
+export function scanNow(view: Uint8Array, job: Omit<ScanJob, 'bytes'>): Scanned {
+  const bytes = Buffer.from(view.buffer, view.byteOffset, view.length);
   return {
     scan: scanDocument(bytes, job.type, job.charset, job.pageEncoding),
     checksum: crc32(bytes),
     packed: job.pack ? pack(bytes) : undefined,
   };
+}
+
+export async function runScanJob(job: ScanJob): Promise<Scanned> {
+  await scannersReady(job.type);
+  return scanNow(job.bytes, job);
+}
+
+export function wrap(scanned: Scanned): Parcel {
+  const references = scanned.scan.references.splice(0);
+  const roles: Parcel['roles'] = [];
+  references.forEach(({ use, kind }, at) => {
+    if (use !== roles.at(-2) || kind !== roles.at(-1)) roles.push(at, use, kind);
+  });
+  return { scanned, values: references.map(({ value }) => value), roles };
+}
+
+export function unwrap({ scanned, values, roles }: Parcel): Scanned {
+  let next = 0;
+  scanned.scan.references = values.map((value, at) => {
+    if (roles[next] === at) next += 3;
+    return { value, use: roles[next - 2] as Role['use'], kind: roles[next - 1] as Role['kind'] };
+  });
+  return scanned;
 }

@@ -41,6 +41,7 @@ export function claimPath(store: Store, row: Named): Claim {
 
 /** `folder/` and `folder/index.html` are usually one page, and then one file. */
 export function findTwin(store: Store, row: AddressRow): AddressRow | undefined {
+  if (/\/(?!index)[\w-]+\.html$/.test(row.key) && !row.key.includes('?')) return undefined;
   const folderOf = (of: AddressRow): string => new URL('.', answeredAt(of)).pathname;
   const id = store.value<number>(
     'SELECT id FROM addresses WHERE foldedPath = ? AND content = ? AND id <> ? AND NOT displaced AND NOT gone',

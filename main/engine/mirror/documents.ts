@@ -28,9 +28,9 @@ export const baseOf = (row: AddressRow, scan: Scan): Address =>
   (scan.base !== undefined && toAddress(scan.base, answeredAt(row))) || answeredAt(row);
 
 /** Resolves a document's links, and lets each into the ledger. */
-export function admitLinks({ admission }: Workspace, row: AddressRow, scan: Scan): Resolved {
+export function admitLinks({ admission, resolver }: Workspace, row: AddressRow, scan: Scan): Resolved {
   const base = baseOf(row, scan);
-  const resolve = admission.resolverAt(base);
+  const resolve = resolver.at(base);
   const targets = scan.references.map(({ value, use, kind }) => {
     const url = kind === 'link' || kind === 'tentative' ? resolve(value) : undefined;
     return url && admission.link(url, use, kind === 'link' ? 'link' : 'guess', row);
@@ -61,14 +61,19 @@ export function writeDocument(
   source: Buffer,
   scan: Scan,
   { base, targets }: Resolved,
+  sourceChecksum?: number,
 ): Pick<AddressRow, 'bytes' | 'checksum'> {
   const replacements = scan.references.map((reference, at) => replacementFor(reference, targets[at], base, path));
   const output = splice(source, scan, replacements);
   staging.write(output, path);
 
-  const linked = targets.filter((target) => target !== undefined);
-  const digest = linked.reduce((sum, target) => addToDigest(sum, target.hash), hashOfPath(path));
-  const ids = new Uint8Array(Uint32Array.from(linked, (target) => target.id).buffer);
-  store.run('INSERT OR REPLACE INTO documents VALUES (?, ?, ?)', id, digest, ids);
-  return { bytes: output.length, checksum: crc32(output) };
+  const ids = Buffer.allocUnsafe(4 * targets.length + 4);
+  let [digest, length] = [hashOfPath(path), 0];
+  for (const target of targets) {
+    if (!target) continue;
+    digest = addToDigest(digest, target.hash);
+    length = ids.writeUInt32LE(target.id, length);
+  }
+  store.run('INSERT OR REPLACE INTO documents VALUES (?, ?, ?)', id, digest, ids.subarray(0, length));
+  return { bytes: output.length, checksum: (output === source && sourceChecksum) || crc32(output) };
 }

@@ -1,7 +1,7 @@
 import { isAscii, isUtf8 } from 'node:buffer';
 import { CSS, HTML, JAVASCRIPT } from '../../../app/rules/type-names.ts';
 import { charsetOf } from '../links/charset.ts';
-import { type DocumentSource, charsetOf as headerCharset, readOriginal } from '../store/originals.ts';
+import { charsetOf as headerCharset, readOriginal } from '../store/originals.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 
@@ -12,7 +12,7 @@ const MOST_HOPS = 8;
 export function pageEncodingFor(
   store: Store,
   row: AddressRow,
-  { bytes, charset, type }: DocumentSource & { type: string },
+  { bytes, charset, type }: { bytes: Uint8Array; charset?: string; type: string },
 ): string | undefined {
   const matters = type === CSS ? !charset && !isUtf8(bytes) : type === JAVASCRIPT && charset && !isAscii(bytes);
   if (!matters || (row.use !== 'style' && row.use !== 'script')) return undefined;

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { changeAddress } from '../store/addresses.ts';
 import { damagedStore, isDiskFull, isMissing } from '../store/faults.ts';
@@ -6,6 +6,7 @@ import { PRIVATE_FOLDER } from '../store/private-path.ts';
 import type { AddressRow, Meta } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import { foldPath } from './names.ts';
+import { WriteQueue } from './write-queue.ts';
 
 const SCRATCH = `${PRIVATE_FOLDER}/tmp`;
 export const UNDO_FOLDER = `${PRIVATE_FOLDER}/undo`;
@@ -26,17 +27,24 @@ const LEAVES_FOLDER = /(^|\/)\.\.(\/|$)|\\/;
 export class Staging {
   readonly #dir: string;
   readonly #store: Store;
+  readonly #writes: WriteQueue;
   #moves: Meta['moves'] = { out: [], in: [] };
   readonly #touched = new Set<string>();
   #scratchFiles = 0;
 
-  constructor(dir: string, store: Store) {
+  constructor(dir: string, store: Store, mayUseThread: boolean) {
     this.#dir = resolve(dir);
     this.#store = store;
+    this.#writes = new WriteQueue(this.locate(SCRATCH), mayUseThread);
+  }
+
+  close(): Promise<void> {
+    return this.#writes.close();
   }
 
   /** Finishes what the last commit promised, and drops every file that no commit speaks of. */
   recover(): void {
+    this.#writes.discard();
     this.#forgetMoves();
     const left = this.#store.meta('moves');
     this.#make(left ?? { out: [], in: [] });
@@ -55,9 +63,9 @@ export class Staging {
     return `${SCRATCH}/${++this.#scratchFiles}`;
   }
 
-  write(bytes: Uint8Array | string, path: string): void {
+  write(bytes: Uint8Array, path: string): void {
     const scratch = this.scratchPath();
-    writeFileSync(this.locate(scratch), bytes);
+    this.#writes.write(this.#scratchFiles, bytes);
     this.put(scratch, path);
   }
 
@@ -83,6 +91,7 @@ export class Staging {
   }
 
   commit(): void {
+    this.#writes.flush();
     const moves = this.#moves;
     const any = moves.in.length + moves.out.length > 0;
     if (any) this.#store.setMeta('moves', moves);

@@ -27,7 +27,7 @@ export interface DocumentSource {
 /** Brotli's quickest level packs HTML about as well as gzip's, in a fraction of the time. */
 export function pack(bytes: Uint8Array): Packed {
   const params = { [constants.BROTLI_PARAM_QUALITY]: 0, [constants.BROTLI_PARAM_SIZE_HINT]: bytes.length };
-  return { coding: 'br', bytes: brotliCompressSync(bytes, { params }) };
+  return { coding: 'br', bytes: brotliCompressSync(bytes, { params, chunkSize: 512 + (bytes.length >> 2) }) };
 }
 
 export function keepResponse(store: Store, id: number, headers: Headers, body?: Packed, snapshot?: Buffer): void {
