@@ -9,6 +9,7 @@ const RETRY = 'Try again later.';
 const KEEP = 'Choose "Keep anyway" if you want the file as it is.';
 const INCLUDE = 'Add a + filter, or choose "Include", to copy it.';
 const RAISE = 'Raise the limit and resume.';
+const FORCE = 'If the site really has changed so, force the update.';
 const NOTHING = 'Nothing to do: the fault is on the site.';
 
 /** The request or its body failed. */
@@ -32,7 +33,10 @@ const FETCH = {
 
 /** The server answered, but not with the file. */
 const ANSWER = {
-  'not-found': explain('The site has no such page', NOTHING),
+  'not-found': explain(
+    'The site has no such page',
+    'If you typed the address, check it. Otherwise the fault is on the site.',
+  ),
   forbidden: explain('The site refused access', 'Sign in, if you have an account there.'),
   'sign-in': explain('The site asks for a sign-in', 'Sign in, then try again.'),
   'bot-challenge': explain('The site checks that visitors are human', "Ask the site's owner for access."),
@@ -88,6 +92,8 @@ const SITEMAP = {
 /** Why an update kept a saved file, and what a check of the folder found. */
 const KEPT = {
   'same-page': explain('Many pages turned into this same page, so the saved one was kept', 'Look at the site.'),
+  'error-page': explain('An error or an empty page arrived, so the saved file was kept', FORCE),
+  'other-kind': explain('Another kind of file arrived, so the saved one was kept', FORCE),
   moved: explain('The address now leads elsewhere, so the saved page was kept', 'Prune it if you no longer want it.'),
   'file-missing': explain('The saved file is gone from the folder', 'Repair the copy.'),
   'file-damaged': explain('The saved file is not as it was written', 'Repair the copy.'),

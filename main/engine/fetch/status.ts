@@ -16,6 +16,13 @@ const CHALLENGE_PAGES: [service: string, marks: RegExp][] = [
   ['DDoS-Guard', /<title>DDoS-Guard/i],
   ['Sucuri', /sucuri_cloudproxy_js/],
 ];
+const PASSED_AS_SUCCESS: typeof CHALLENGE_PAGES = [
+  ['Cloudflare', /<title>Just a moment\.\.\.<.*\/cdn-cgi\/challenge-platform\//s],
+  ['Imperva', /<iframe[^<>]*_Incapsula_Resource/],
+  ['Anubis', /<script id="anubis_challenge"/],
+  ['Sucuri', /<script>[^<]{0,200}sucuri_cloudproxy_js=/],
+];
+const LARGEST_CHALLENGE = 16_384;
 const CAPTCHA = /g-recaptcha|h-captcha|cf-turnstile|verify (?:that )?you are (?:a )?human|checking your browser/i;
 const CHALLENGE_STATUSES = new Set([401, 403, 405, 429, 503]);
 
@@ -29,6 +36,8 @@ const TRANSIENT = new Set<Reason>([
   'server-busy',
   'server-error',
 ]);
+/** A bad certificate is not among them: going on in the clear would hide it. */
+const NO_HTTPS_THERE = new Set<Reason>(['connection-refused', 'connection-lost', 'timeout', 'bad-response', 'proxy']);
 /** Not implemented, and version not supported. */
 const LASTING_STATUSES = new Set([501, 505]);
 
@@ -45,6 +54,17 @@ function challengeIn(head: Buffer): string | undefined {
   const text = head.toString('latin1', 0, 65_536);
   return CHALLENGE_PAGES.find(([, marks]) => marks.test(text))?.[0] ?? (CAPTCHA.test(text) ? 'a CAPTCHA' : undefined);
 }
+
+/** A challenge that came as a success. Only a small page can be one, and an article would quote the marks as text. */
+export function challengeInPage(page: Buffer): Failure | undefined {
+  if (page.length > LARGEST_CHALLENGE) return undefined;
+  const text = page.toString('latin1');
+  const service = PASSED_AS_SUCCESS.find(([, marks]) => marks.test(text))?.[0];
+  return service ? { reason: 'bot-challenge', detail: service } : undefined;
+}
+
+/** Whether nothing speaks https at an address, so that one typed without a scheme may mean http. */
+export const lacksHttps = ({ reason, status }: Failure): boolean => status === undefined && NO_HTTPS_THERE.has(reason);
 
 function reasonOf(status: number): Reason {
   if (status === 404 || status === 410) return 'not-found';

@@ -10,7 +10,7 @@ const MARGIN_NAMES = /(^|[\s_-])(side(bar)?|modal|popup|dropdown|widget|nav(bar)
 const CONTROLS = wordSet('a label button select legend');
 const FORMS = visibleDialect(['a', 'input'], ['type', 'autocomplete', 'id', 'class', 'hidden']);
 
-const SAYS_SIGN_IN =
+export const SAYS_SIGN_IN =
   /\b(sign|log)[ -]?(in|on)\b|authenticat|password (required|protected)|session (has )?expired|anmeld|connexion|iniciar sesi|inloggen|accedi|вход|войти|登录|登入|ログイン|로그인/i;
 const SAYS_OTHERWISE =
   /(change|reset|new|choose|set|update) (your |a )?password|sign[ -]?up|register|create (an |your )?account/i;

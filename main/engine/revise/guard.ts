@@ -2,11 +2,12 @@ import type { Failure } from '../../../app/reasons.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
 import type { Arrival, ArrivedDocument } from '../crawl/keep.ts';
 import type { Visit } from '../crawl/visit.ts';
-import { charsetOf, wasRendered } from '../store/originals.ts';
+import { charsetOf, readSource, wasRendered } from '../store/originals.ts';
 import type { Store } from '../store/store.ts';
 import { looksLikeSignIn } from '../watch/account.ts';
 import { likeness } from '../watch/substance.ts';
 import { noteChange } from './changes.ts';
+import { changeOfKind, isErrorText, standsInFor } from './stand-in.ts';
 
 /** This many different pages turning into one is an error page in disguise. */
 const SUSPICIOUS = 3;
@@ -40,8 +41,12 @@ export function objectionToChange(
   const { store } = crawl.workspace;
   const isPage = isPageType(arrival.type);
   const isForced = store.meta('update')?.force === true;
-  if (isPage && !isPageType(row.type ?? '') && !isForced) return { reason: 'html-instead' };
+  const mismatch = isForced ? undefined : changeOfKind(row.type ?? '', arrival.type);
+  if (mismatch) return { reason: mismatch };
   if (arrival.size === 0) return { reason: 'text-instead' };
+  const { content } = arrival;
+  if (!isPage && !isForced && 'bytes' in content && isErrorText(arrival.type, content.bytes))
+    return { reason: 'error-page' };
   const isUnrendered = isPage && !document?.snapshot && (arrival.trouble !== undefined || document?.scan.scriptShell);
   if (isUnrendered && wasRendered(store, row.id)) return { reason: 'render-failed' };
   if (!isPage || !document) {
@@ -49,17 +54,19 @@ export function objectionToChange(
     return undefined;
   }
 
-  const alike = likeness(
-    url,
-    document.snapshot ?? document.bytes,
-    document.snapshot ? 'utf-8' : charsetOf(arrival.headers),
-  );
+  const arrived = document.snapshot
+    ? { bytes: document.snapshot, charset: 'utf-8' }
+    : { bytes: document.bytes, charset: charsetOf(arrival.headers) };
+  const alike = likeness(url, arrived.bytes, arrived.charset);
   noteChange(store, row, 'kept', { likeness: alike });
   const count = isForced ? 0 : countAlike(store, alike);
   const isMass = isMassChange(store, count);
   if (isMass && isAlarming(store, count)) crawl.halt('same-page');
   if (document.scan.signInForm && !looksLikeSignIn(url)) return { reason: 'sign-in' };
   if (isMass) return { reason: 'same-page' };
+  const saved = isForced ? undefined : readSource(store, row.id);
+  const reason = saved && standsInFor(saved, arrived, arrival.headers);
+  if (reason) return { reason };
   noteChange(store, row, 'changed', { likeness: alike });
   return undefined;
 }
