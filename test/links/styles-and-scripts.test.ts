@@ -63,3 +63,29 @@ test('the pages of a menu in a script file are guesses too', () => {
   const menu = 'menu = [{ url: "pages.html" }, { url: "pages.html#a" }, { ending: ".html" }]';
   expect(found(menu, 'text/javascript')).toEqual(['guess page pages.html']);
 });
+
+test('a file name inside markup that a script builds is a guess', () => {
+  const code = `o.html('<img src="'+up+'on.png" alt="">'); o.html("<img src=\\"off.png\\">")`;
+  expect(found(code, 'text/javascript')).toEqual(['guess image on.png', 'guess image off.png']);
+});
+
+test('handlers and jump menus name pages', () => {
+  const page = `<a href="javascript:open('../pop.html')">a</a><b onclick="location='go.htm'"></b>
+    <select><option value="jump.html#top"><option value="1.5"></select><img lazy-src="/late.png">`;
+  expect(found(page)).toEqual([
+    'guess page ../pop.html',
+    'guess page go.htm',
+    'guess page jump.html',
+    'tentative image /late.png',
+  ]);
+});
+
+test('the tables of a Doxygen manual imply the files of its tree and its search', () => {
+  const implied = (code) =>
+    found(code, 'text/javascript').flatMap((each) => /^tentative \w+ (.*)/.exec(each)?.[1] ?? []);
+  const tree =
+    '/* Licence */\nvar NAVTREE =\n[ [ "A", "a.html", null ], [ "B", "b.html", "b_dup" ] ];\nvar NAVTREEINDEX =\n[\n"a.html",\n"b.html"\n];';
+  expect(implied(tree)).toEqual(['b_dup.js', 'navtreeindex0.js', 'navtreeindex1.js']);
+  const search = 'var indexSectionsWithContent =\n{\n  0: "aé"\n};\nvar indexSectionNames =\n{\n  0: "all"\n};';
+  expect(implied(search)).toEqual(['all_0.js', 'all_0.html', 'all_1.js', 'all_1.html', 'nomatches.html']);
+});

@@ -126,6 +126,11 @@ export class Findings {
     return true;
   }
 
+  /** Notes a file that the document implies without spelling its address. */
+  imply(value: string, use: LinkUse): void {
+    this.indexOf(value, roleOf(use, 'tentative'));
+  }
+
   remove(source: Source, start: number, end: number): void {
     this.edit({ start: source.offset(start), end: source.offset(end), text: '' });
   }

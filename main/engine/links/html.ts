@@ -13,7 +13,7 @@ import {
   TAKES_BACKGROUND,
 } from './html-roles.ts';
 import { findInImportMap, type MappedFolders } from './json.ts';
-import { findImports, guessAssets } from './script.ts';
+import { findImports, guessAssets, guessPage, guessPages } from './script.ts';
 import { partOf, type Source, unescapedPartOf, wholeText } from './source.ts';
 import { Syntax } from './syntax.ts';
 import { type Attribute, Dialect, TagReader } from './tag-reader.ts';
@@ -26,13 +26,13 @@ const LINKS = new Dialect(
     ...SRC_ROLES.keys(),
     ...HREF_ROLES.keys(),
     ...TAKES_BACKGROUND,
-    ...wordSet('base link meta form object embed param noscript template ?xml-stylesheet'),
+    ...wordSet('base link meta form object embed param option noscript template ?xml-stylesheet'),
   ],
   [
     ...HOLDS_CSS,
     ...wordSet(`
       href xlink:href src srcset imagesrcset srcdoc poster background data action formaction value
-      integrity crossorigin ping rel as type method http-equiv content data-* on*`),
+      lazy-src lazysrc original integrity crossorigin ping rel as type method http-equiv content data-* on*`),
   ],
 );
 const DEEPEST_SRCDOC = 8;
@@ -108,6 +108,12 @@ export class MarkupFinder {
         break;
       case 'value':
         if (tag.name === 'param') this.addIfAsset(attribute);
+        else if (tag.name === 'option' && this.holds(attribute, DOT)) guessPage(this.textOf(attribute), findings);
+        break;
+      case 'lazy-src':
+      case 'lazysrc':
+      case 'original':
+        this.addIfAsset(attribute);
         break;
       case 'action':
         if (tag.name === 'form')
@@ -137,7 +143,7 @@ export class MarkupFinder {
         break;
       case 'on*':
         // A path in a handler is quoted, and most handlers have no dot.
-        if (this.holds(attribute, DOT)) guessAssets(this.valueOf(attribute), findings);
+        if (this.holds(attribute, DOT)) this.readHandler(attribute);
         break;
       default:
         if (HOLDS_CSS.has(attribute.name) && this.holds(attribute, OPEN_PAREN)) {
@@ -151,12 +157,19 @@ export class MarkupFinder {
     if (tag.name === 'a' || tag.name === 'area') {
       this.anchors++;
       if (this.source.view[href.valueStart] === HASH) this.fragmentLinks.push(href.valueStart);
-      else this.add(href, PAGE);
+      else if (this.add(href, PAGE) === NONE && /^javascript:/i.test(this.textOf(href))) this.readHandler(href);
     } else if (tag.name === 'link') this.readLink(href);
     else if (tag.name === 'base') this.readBase(href);
     else if (tag.name === '?xml-stylesheet')
       this.add(href, roleOf(tag.keyword('type')?.includes('xsl') ? 'asset' : 'style'));
     else this.add(href, HREF_ROLES.get(tag.name));
+  }
+
+  /** Older sites open their pages and pictures from handlers: `window.open('map.html')`. */
+  private readHandler(attribute: Attribute): void {
+    const code = this.valueOf(attribute);
+    guessAssets(code, this.findings);
+    guessPages(code, this.findings);
   }
 
   private readLink(href: Attribute): void {

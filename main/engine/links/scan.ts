@@ -1,6 +1,7 @@
 import { CSS, HTML, isPageType, JAVASCRIPT, MANIFEST, SVG, XHTML } from '../../../app/rules/type-names.ts';
 import { charsetOf, type Format, readsAsAscii } from './charset.ts';
 import { findInCss } from './css.ts';
+import { findInDoxygenData } from './doxygen.ts';
 import { Findings, NONE, type Reference } from './findings.ts';
 import { MarkupFinder } from './html.ts';
 import { findInManifest } from './json.ts';
@@ -79,6 +80,7 @@ function read(source: Source, format: Format, findings: Findings, isPage: boolea
       findImports(source, findings);
       guessAssets(source, findings);
       guessPages(source, findings);
+      findInDoxygenData(source, findings);
       return NO_PAGE;
     case 'manifest':
       findInManifest(source, findings);

@@ -8,13 +8,18 @@ import { isAddressSpecifier, Syntax } from './syntax.ts';
 const [STATIC, IMPORT_META] = [-1, -2];
 const MAY_IMPORT = /\bimport\b|\bfrom\s*["']/;
 const URL_BESIDE_MODULE = /\bnew\s+URL\s*\(\s*(["'`])([^"'`$\n]*\.\w+(?:\?[^"'`$\n]*)?)\1\s*,\s*$/d;
-/** Only a path on the script's own site: an absolute address would go on loading from the web. */
+/**
+ * Only a path on the script's own site: an absolute address would go on loading from the web. The quotes may differ, as
+ * in `'<img src="' + folder + 'on.png">'`.
+ */
 const ASSET_LITERAL = new RegExp(
-  String.raw`(["'\x60])(?!//)([\w./~@%+\x80-\xff-]{0,200}[\w\x80-\xff]\.${ASSET_EXTENSION})(?:[?#][^\s"'\x60]{0,200})?\1`,
+  String.raw`(["'\x60])(?!//)([\w./~@%+\x80-\xff-]{0,200}[\w\x80-\xff]\.${ASSET_EXTENSION})(?:[?#][^\s"'\x60]{0,200})?\\?["'\x60]`,
   'gi',
 );
 /** Only a relative path: from disk, a script's link to any other leads nowhere. */
-const PAGE_LITERAL = /(["'])(\w[\w./-]{0,200}\.html?)(?:#[\w.-]{0,200})?\1/g;
+const PAGE_PATH = String.raw`((?:\.\.?/){0,8}\w[\w./-]{0,200}\.html?)(?:#[\w.-]{0,200})?`;
+const PAGE_LITERAL = new RegExp(String.raw`(["'])${PAGE_PATH}\1`, 'g');
+const PAGE_VALUE = new RegExp(`^${PAGE_PATH}$`);
 const MOST_PAGE_GUESSES = 50;
 const DEEPEST_MAPPED_FOLDER = 16;
 
@@ -83,4 +88,10 @@ export function guessPages(source: Source, findings: Findings): void {
     if (pages.add(path).size > MOST_PAGE_GUESSES) return;
     if (!findings.guess(source.text(index + 1, index + 1 + path.length), 'page')) return;
   }
+}
+
+/** Notes the page that an entry of a jump menu names. */
+export function guessPage(value: string, findings: Findings): void {
+  const path = PAGE_VALUE.exec(value)?.[1];
+  if (path) findings.guess(path, 'page');
 }
