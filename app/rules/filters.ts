@@ -28,6 +28,7 @@ interface Filter extends Verdict {
 function parseFilter(text: string): Filter | string {
   const filter = text.trim();
   if (!/^[+-]/.test(filter)) return `a filter starts with + to include or - to leave out, as in -${filter || '*.zip'}`;
+  if (/^--[a-z-]+$/.test(filter)) return `"${filter}" is an option; a filter is missing before it`;
   const body = filter.slice(1).trim();
   const onType = /^mime:/i.test(body);
   let pattern = onType ? canonicalType(body.slice('mime:'.length)) : body;

@@ -34,7 +34,10 @@ const hostProblem = (text: string) => (parseHost(text) ? undefined : `"${text}" 
 /** Values that fit the schema but could never work. */
 const PROBLEMS: Partial<Record<keyof Settings, (text: string) => string | false | undefined>> = {
   startUrls: addressProblem,
-  sitemapUrls: addressProblem,
+  sitemapUrls: (text) =>
+    /^[^/]*\.(?:xml|txt|gz)$/i.test(text)
+      ? `"${text}" needs its site, as in example.com/${text}`
+      : addressProblem(text),
   allowedHosts: hostProblem,
   trustedHosts: hostProblem,
   allowTypes: (text) =>

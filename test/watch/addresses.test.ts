@@ -35,7 +35,8 @@ test.each(
   list(`/account/logout /?action=logout /users/sign_out /logout.html /Account/LogOff /wp-login.php?action=logout&_wpnonce=1
   /ucp.php?mode=logout&sid=1 /index.php?title=Special:UserLogout /wiki/Special:UserLogout /?logout /logout/9f8e7d6c
   /index.php?route=account/logout /index.php?task=user.logout /de/abmelden/ /déconnexion /cerrar-sesion /выйти /ログアウト
-  /로그아웃 /docs/logout.php /logout.do;jsessionid=1 /customer/account/logout/ /j_spring_security_logout`),
+  /로그아웃 /docs/logout.php /logout.do;jsessionid=1 /customer/account/logout/ /j_spring_security_logout
+  /session/destroy /exit.php`),
 )('%s signs out', (path) => expect(looksLikeSignOut(at(path))).toBe(true));
 
 test.each(

@@ -52,6 +52,8 @@ test.each([
   ['pagination', (n) => [`/list?page=${n}&sort=new`, `Page ${n}`]],
   ['pagination by path', (n) => [`/blog/2020/05/page/${n}/`, `Page ${n}`]],
   ['numbered items', (n) => [`/view?forum=${n % 5}&t=${n}`, `Topic ${n}`]],
+  ['items by id', (n) => [`/view?itemid=${n}`, `Item ${n}`]],
+  ['articles by number', (n) => [`/view?n=${n}`, prose(n)]],
   ['a monthly archive', (n) => [`/blog/${iso(n).replace('-', '/')}/`, calendar(n) + prose(n)]],
   ['a picture a month', (n) => [`/comic/${iso(n)}`, `<img src="/strips/${iso(n)}.png">`]],
   ['a book by chapter and verse', (n) => [`/read?${new URLSearchParams(choices(n))}`, prose(n)]],
@@ -61,3 +63,10 @@ test.each([
     (n) => [`/docs/${n % 30}.0/guide/${word(Math.floor(n / 30))}.html`, prose(Math.floor(n / 30))],
   ],
 ])('%s raises no card', (_what, pageAt) => expect(firstCard(pageAt)).toBeUndefined());
+
+test.each([
+  ['a counter', (n) => [`/diary?m=${n}`, `Nothing on in month ${n}`], '-example.com:8080/diary?*'],
+  ['a session in the path', (n) => [`/p${n % 3};jsessionid=${word(n)}`, 'Shop'], '-example.com:8080/*;jsessionid=*'],
+])('an endless series through %s raises a card', (_what, pageAt, filter) => {
+  expect(firstCard(pageAt)).toMatchObject({ filter });
+});

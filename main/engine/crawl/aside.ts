@@ -10,6 +10,19 @@ export const MOST_REDIRECTS = 20;
 
 export const isRedirect = (reply: Reply): boolean => REDIRECTS.has(reply.status) && 'location' in reply.headers;
 
+/** Where a page's Refresh header sends a browser at once. A saved file has no header to do that. */
+export function refreshTarget({ status, headers }: Reply, from: Address): Address | undefined {
+  if (!headers.refresh || status !== 200 || !headers['content-type']?.includes('html')) return undefined;
+  const target = /^\s*0(?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i.exec(headers.refresh)?.[1];
+  return target ? toAddress(target, from) : undefined;
+}
+
+/** Some media servers answer 206 unasked, with a range that is the whole file. */
+export function isWholeRange({ headers }: Reply): boolean {
+  const [, last, size] = /^bytes 0-(\d+)\/(\d+)$/.exec(headers['content-range'] ?? '') ?? [];
+  return Number(last) + 1 === Number(size) && headers['content-length'] === size;
+}
+
 /** Fetches something that is not itself copied, such as robots.txt or a sitemap, through its redirects. */
 export async function fetchFollowing(client: Client, first: Address, options: RequestOptions = {}): Promise<Followed> {
   let url = first;

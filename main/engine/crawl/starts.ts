@@ -1,5 +1,6 @@
 import { startCandidates } from '../../../app/addresses.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
+import { lacksHttps } from '../fetch/status.ts';
 import type { Scan } from '../links/scan.ts';
 import { baseOf } from '../mirror/documents.ts';
 import { rejudge } from '../revise/rejudge.ts';
@@ -90,11 +91,8 @@ export class Starts {
     return candidates[await chosen];
   }
 
-  /** Secrets are not sent in the clear because a certificate failed. */
   async #firstThatAnswers(origins: string[]): Promise<number> {
     const { client, signal, frontier } = this.#crawl;
-    const { headers, credentials, cookies } = client.secrets();
-    const holdsSecrets = headers.length + Object.keys(credentials).length + cookies.length > 0;
     for (const [at, origin] of origins.entries()) {
       const slot = await frontier.borrow(origin);
       const reply = await client.request(`${origin}/robots.txt` as Address, { signal, start: true });
@@ -103,7 +101,7 @@ export class Starts {
         reply.cancel();
         return at;
       }
-      if (reply.failure.reason === 'certificate' && holdsSecrets) break;
+      if (!lacksHttps(reply.failure)) break;
     }
     return 0;
   }

@@ -8,7 +8,7 @@ import { changeAddress, isDocument, markForRewriting, originOf } from '../store/
 import { type Headers, readHeaders, wasRendered } from '../store/originals.ts';
 import type { AddressRow } from '../store/rows.ts';
 import { looksLikeSignOut } from '../watch/account.ts';
-import { isRedirect, readUpTo } from './aside.ts';
+import { isRedirect, isWholeRange, readUpTo, refreshTarget } from './aside.ts';
 import type { Crawl } from './crawl.ts';
 import { endAtSignIn, endWithout } from './endings.ts';
 import { backOffMs, failureIn, isUnreachable, LONGEST_WAIT_MS } from './failures.ts';
@@ -119,16 +119,18 @@ async function ask(visit: Visit, typed: boolean): Promise<Failure | undefined> {
   if ('failure' in reply) return reply.failure;
 
   const joined = partial && reply.status === 206 ? partials.join(partial, reply) : undefined;
+  const refresh = refreshTarget(reply, url);
   try {
     if (partial && !joined && (reply.status === 206 || reply.status === 416)) {
       partials.drop(row.id);
       crawl.frontier.again(row, task);
-    } else if (isRedirect(reply)) {
+    } else if (isRedirect(reply) || (refresh && workspace.keys.keyOf(refresh) !== row.key)) {
       reply.cancel();
+      if (refresh) reply.headers.location = refresh;
       await followRedirect(crawl, row, task, reply);
     } else if (reply.status === 304 && row.state === 'saved' && Object.keys(conditions).length > 0) {
       confirmUnchanged(workspace, row);
-    } else if (reply.status === 206) return { reason: 'cut-short', status: 206 };
+    } else if (reply.status === 206 && !isWholeRange(reply)) return { reason: 'cut-short', status: 206 };
     else if (reply.status >= 200 && reply.status < 300) await receive(visit, reply, joined && partial);
     else return await refused(visit, reply);
   } catch (error) {

@@ -10,14 +10,13 @@ import { type Client, createClient, type Reply } from '../fetch/client.ts';
 import { failureOf } from '../fetch/faults.ts';
 import type { SystemProxy } from '../fetch/proxy.ts';
 import type { Secrets } from '../fetch/secrets.ts';
-import { failureOfStatus } from '../fetch/status.ts';
+import { failureOfStatus, lacksHttps } from '../fetch/status.ts';
 import { originOf } from '../fetch/visitor.ts';
 
 /** Someone is watching a spinner, so a probe is less patient than a copy. */
 const PROBE_MS = 15_000;
 const SILENCE_SECONDS = 7;
 const ERROR_PAGE_BYTES = 64 * 1024;
-const NO_HTTPS_THERE = new Set(['connection-refused', 'connection-lost', 'timeout', 'bad-response', 'proxy']);
 
 export type Opened = { url: Address } & ({ reply: Reply } | { failure: Failure });
 
@@ -51,8 +50,8 @@ export class Visit {
     const [first, plain] = startCandidates(typed);
     if (!first) throw new Refusal('bad-input', `${addressProblem(typed)}.`);
     const opened = await this.open(first, true);
-    const unanswered = 'failure' in opened && opened.url === withoutRoute(first) && opened.failure.status === undefined;
-    return plain && unanswered && NO_HTTPS_THERE.has(opened.failure.reason) ? this.open(plain, true) : opened;
+    const unanswered = 'failure' in opened && opened.url === withoutRoute(first) && lacksHttps(opened.failure);
+    return plain && unanswered ? this.open(plain, true) : opened;
   }
 
   /** The start of a body. The rest is dropped. */

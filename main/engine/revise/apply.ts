@@ -49,6 +49,9 @@ export function applyRules(workspace: Workspace): boolean {
     rejudge(
       workspace,
       SKIPS.flatMap(([names, reasons]) => (anyOf(names) ? reasons : [])),
+      'skipped',
+      // A filter on size or type spoke after the request, and would only say so again.
+      (row) => row.reason === 'filter' && row.status !== null && !anyOf(['filters', 'foldUrls']),
     );
     if (anyOf(['allowTypes'])) rejudge(workspace, ['type-not-allowed'], 'rejected');
     if (anyOf(['strictSitemaps', 'allowedHosts', 'hostAliases'])) readmitEntries(workspace);

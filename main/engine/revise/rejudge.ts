@@ -20,11 +20,13 @@ export function rejudge(
   workspace: Workspace,
   reasons: readonly Reason[],
   shelf: 'skipped' | 'rejected' | 'failed' = 'skipped',
+  stands: (row: AddressRow) => boolean = () => false,
 ): void {
   const { store } = workspace;
   const select = 'SELECT * FROM addresses WHERE shelf = ? AND reason IN (SELECT value FROM json_each(?))';
   for (const { id } of store.walk<AddressRow>(select.replace('*', 'id'), shelf, JSON.stringify(reasons))) {
     const row = store.address(id) as AddressRow;
+    if (stands(row)) continue;
     const verdict = whyNot(workspace, row);
     if (!verdict) admitAfterAll(workspace, row);
     else if (shelf === 'skipped') changeAddress(store, row, { reason: verdict.reason, rule: verdict.rule ?? null });

@@ -61,7 +61,8 @@ function asks(action: RegExp, address: Address): boolean {
 }
 
 /** Whether asking for this address would probably end a session. An article about signing out does not. */
-export const looksLikeSignOut = (address: Address): boolean => asks(SIGN_OUT, address);
+export const looksLikeSignOut = (address: Address): boolean =>
+  asks(SIGN_OUT, address) || /\/sessions?\/(?:destroy|delete|end)\/?(?:\?|$)|\/exit\.(?:php|aspx?|jsp)$/.test(address);
 
 export const looksLikeSignIn = (address: Address): boolean =>
   asks(SIGN_IN, address) || /\/sessions?\/new\/?(?:\?|$)/.test(address);

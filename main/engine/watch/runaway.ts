@@ -11,6 +11,8 @@ const STALE_PAGES = 17;
 const NEW_WORDS_OF_A_STALE_PAGE = 2;
 /** Facets give many addresses from few choices. Real pages each bring a name or an id of their own. */
 const ADDRESSES_PER_CHOICE = 3;
+/** A section that counts up or draws lots in one field is read from this size on, and its numbers are no news. */
+const LONG_SERIES = 200;
 const MOST_SECTIONS = 5000;
 const MOST_REMEMBERED = 200_000;
 const MOST_BYTES_READ = 512 * 1024;
@@ -53,7 +55,9 @@ export class RunawayWatch {
     this.#remember(section.combinations, placing.choices.join('&'));
     const multiplies =
       placing.kind === 'calendar' || section.combinations.size >= ADDRESSES_PER_CHOICE * section.choices.size;
-    if (section.pages < section.nextLook || !multiplies || !this.#look(section, placing, body)) return undefined;
+    const isSeries = !multiplies && section.pages >= LONG_SERIES && placing.isNameless === true;
+    if (section.pages < section.nextLook || !(multiplies || isSeries)) return undefined;
+    if (!this.#look(section, body, isSeries || placing.kind === 'calendar')) return undefined;
 
     section.found = { filter: `-${narrowed(placing, section.shared, url)}`, example: address };
     return { ...section.found, pages: section.pages };
@@ -95,9 +99,9 @@ export class RunawayWatch {
   }
 
   /** Reads one more page of the section, and returns whether that settles it as a runaway. */
-  #look(section: Section, { kind }: Placing, body: Buffer): boolean {
+  #look(section: Section, body: Buffer, ignoresNumbers: boolean): boolean {
     const { text, embeds } = appearance(body.toString('utf8', 0, MOST_BYTES_READ));
-    const words = text.join(' ').match(kind === 'calendar' ? /\p{L}+/gu : /[\p{L}\d]+/gu) ?? [];
+    const words = text.join(' ').match(ignoresNumbers ? /\p{L}+/gu : /[\p{L}\d]+/gu) ?? [];
     const countNew = (items: string[]): number =>
       items.filter((item) => this.#remember(section.vocabulary, item)).length;
     const newWords = countNew(words.filter((word) => !isToken(word)));

@@ -1,4 +1,4 @@
-import { fieldsOf, isActionKey, isPagingKey, isSessionKey } from './query-keys.ts';
+import { fieldsOf, isActionKey, isContentKey, isPagingKey, isSessionKey } from './query-keys.ts';
 
 const MONTHS =
   'jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?';
@@ -24,6 +24,8 @@ export interface Placing {
   glob: string;
   /** The fields or folders that the address combines. */
   choices: string[];
+  /** Nothing in the address is named like the choice of an item. */
+  isNameless?: boolean;
 }
 
 /** A `*` in an address would start a wildcard of its own. */
@@ -46,7 +48,13 @@ export function placeOf(url: URL): Placing | undefined {
   const choices = fieldsOf(url)
     .filter(({ key }) => !isPagingKey(key) && !isSessionKey(key))
     .flatMap(({ key, value }) => value.split(/[,|]/).map((part) => `${key}=${part}`));
-  if (choices.length > 0) return { kind: 'query-facets', glob: `${url.host}${quoted(url.pathname)}?*`, choices };
+  if (choices.length > 0) {
+    const isNameless = !fieldsOf(url).some(({ key }) => isContentKey(key) || /id$|^t$/i.test(key));
+    return { kind: 'query-facets', glob: `${url.host}${quoted(url.pathname)}?*`, choices, isNameless };
+  }
+  // No strip-query rule reaches a session id in the path.
+  const session = /;\w*sess\w*=/i.exec(url.pathname)?.[0];
+  if (session) return { kind: 'path-facets', glob: `${url.host}/*${session}*`, choices: [], isNameless: true };
 
   const [top, ...folders] = url.pathname.split('/').filter((segment) => !NUMBERED.test(segment));
   if (folders.length < 2 || !url.pathname.startsWith(`/${top}/`)) return undefined;
