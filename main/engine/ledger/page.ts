@@ -54,11 +54,9 @@ export function ledgerPage<Tab extends LedgerTab>(store: Store, query: LedgerQue
     .map((word) => word.slice(0, LONGEST_WORD));
   const sortBy = sort && Object.hasOwn(source.sorts, sort.by) ? source.sorts[sort.by] : undefined;
 
-  if (words.length === 0 && !sortBy) {
-    const select = idsInOrder(source);
-    const count = (): number => store.value<number>(`SELECT count(*) FROM (${select})`) ?? 0;
-    const total = source.total?.(store.counts()) ?? remembered(store, select, count);
-    return { total, rows: source.rows(store, store.column<number>(`${select} LIMIT ? OFFSET ?`, limit, offset)) };
+  if (words.length === 0 && !sortBy && source.total) {
+    const ids = store.column<number>(`${idsInOrder(source)} LIMIT ? OFFSET ?`, limit, offset);
+    return { total: source.total(store.counts()), rows: source.rows(store, ids) };
   }
 
   const ids = matchingIds(store, source, words, sortBy ? `${sortBy}, a.id` : source.order);

@@ -10,8 +10,6 @@ export interface TabSource<Row> {
   conditions: string[];
   /** The order without a sort, which an index must give. */
   order: string;
-  /** A quicker way to all of the tab's ids in that order, where `from` works out more than ids. */
-  listing?: string;
   /** The size of the whole tab, where the store keeps a tally of it. */
   total?(counts: Counts): number;
   /** What a search looks in. */
@@ -68,20 +66,27 @@ const problems = (shelves: ('failed' | 'broken')[]): TabSource<LedgerRows['probl
     ['brokenOnSite'],
   );
 
+/** Kept out of the duplicates' GROUP BY, which it would make twice as slow when no sort needs it. */
+const ofGroup = (value: string): string =>
+  `(SELECT ${value} FROM addresses INDEXED BY variants WHERE key = a.key AND ${IS_VARIANT})`;
+
 const TABS: { [Tab in LedgerTab]: TabSource<LedgerRows[Tab]> } = {
   // A group goes by the id of any of its folded addresses.
   duplicates: {
-    from: `(SELECT min(id) AS id, key, url, count(*) AS size FROM addresses INDEXED BY variants
-      WHERE ${IS_VARIANT} GROUP BY key) a`,
+    from: `(SELECT id, key FROM addresses INDEXED BY variants WHERE ${IS_VARIANT} GROUP BY key) a`,
     conditions: ['1'],
     order: '',
-    listing: `SELECT (SELECT id FROM addresses INDEXED BY variants WHERE key = a.key AND ${IS_VARIANT}) AS id
-      FROM (SELECT DISTINCT key FROM addresses INDEXED BY variants WHERE ${IS_VARIANT}) a`,
     texts: [],
     holds: (pattern) => `a.key LIKE ${pattern} OR a.key IN (SELECT key FROM addresses
       WHERE (url LIKE ${pattern} OR path LIKE ${pattern}) AND key NOT LIKE ${pattern})`,
     // A file's name follows from its key.
-    sorts: { url: 'a.key', key: 'a.key', path: 'a.key', count: 'a.size', rule: 'stripping_rule(a.url)' },
+    sorts: {
+      url: 'a.key',
+      key: 'a.key',
+      path: 'a.key',
+      count: ofGroup('count(*)'),
+      rule: ofGroup('stripping_rule(url)'),
+    },
     beforeSorting: defineStrippingRule,
     rows: duplicateRows,
   },
@@ -181,8 +186,7 @@ export function sourceOf<Tab extends LedgerTab>({
 }
 
 /** The SQL that lists a whole tab's ids in its own order. */
-export function idsInOrder({ from, conditions, order, listing }: TabSource<unknown>): string {
-  if (listing) return listing;
+export function idsInOrder({ from, conditions, order }: TabSource<unknown>): string {
   const parts = conditions.map((condition) => `SELECT a.id FROM ${from} WHERE ${condition}`);
   return parts.join(' UNION ALL ') + (order && ` ORDER BY ${order}`);
 }
