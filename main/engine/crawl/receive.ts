@@ -51,7 +51,7 @@ function refusal(visit: Visit, glimpse: Glimpse, facts: { bytes?: number; signIn
   const { type, declared } = glimpse.detection;
   const { status } = glimpse.reply;
   const judgement =
-    row.source === 'guess' && isPageType(type)
+    row.source === 'guess' && row.use !== 'page' && isPageType(type)
       ? ({ keep: false, reason: 'html-instead' } as const)
       : judge(visit, glimpse, facts.signInForm);
   if (!judgement.keep) {

@@ -120,6 +120,7 @@ CREATE TABLE sitemap_drops (
   reason TEXT NOT NULL,
   UNIQUE (sitemap, url)
 );
+CREATE INDEX foreign_drops ON sitemap_drops (host) WHERE reason = 'foreign-host';
 CREATE TRIGGER tally_drop AFTER INSERT ON sitemap_drops
   BEGIN UPDATE tallies SET count = count + 1 WHERE shelf = 'dropped'; END;
 CREATE TRIGGER tally_undrop AFTER DELETE ON sitemap_drops
