@@ -47,7 +47,7 @@ const ANSWER = {
   'bad-redirect': explain('The address redirects to something that is not a web address', NOTHING),
   'robots-unreachable': explain("The site's robots.txt could not be read, so nothing there may be copied", RETRY),
   'cannot-save': explain('The file could not be written', 'Check the folder, then try again.'),
-  'render-failed': explain("The page's scripts hung or crashed, so it was saved without running them", RETRY),
+  'render-failed': explain("No browser finished running the page's scripts, so it may be blank", RETRY),
 };
 
 const SKIPPED = {

@@ -142,4 +142,5 @@ test('an export that is refused, cancelled or fails leaves nothing and overwrite
 test('the ending of a path chooses the format', () => {
   const paths = ['a.ZIP', 'a.warc', 'a.warc.gz', 'a.wacz', 'a', 'example.com'];
   expect(paths.map(formatOf)).toEqual(['zip', 'warc', 'warc', 'wacz', 'folder', 'folder']);
+  expect(() => formatOf('a.tar.gz')).toThrow('ends in .zip');
 });

@@ -30,7 +30,11 @@ export async function copiedSite() {
         `<img src="/logo.png">${links(...hrefs)}`,
         '<link rel="stylesheet" href="/s.css">',
       );
-      const echoes = { 'set-cookie': 'visit=SECRET-COOKIE', 'x-team': headers['x-team'] ?? '' };
+      const echoes = {
+        'set-cookie': 'visit=SECRET-COOKIE',
+        'x-team': headers['x-team'] ?? '',
+        link: '<//me:SECRET-PASSWORD@example.com/>; rel=author',
+      };
       return { ...home, headers: { ...home.headers, ...echoes } };
     },
     '/caf%C3%A9.html': file(

@@ -5,6 +5,7 @@ import { fromBrowserCookies } from '../../main/engine/fetch/cookies-file.ts';
 import { NO_SECRETS } from '../../main/engine/fetch/secrets.ts';
 import { openInstalledBrowser } from '../../main/engine/render/chrome.ts';
 import { readOriginal } from '../../main/engine/store/originals.ts';
+import { verifyCopy } from '../../main/engine/verify/verify.ts';
 import { launchBrowser } from '../support/browser.ts';
 import { copy, project } from '../support/copy.ts';
 import { file, links, page, png, serve, status } from '../support/site.ts';
@@ -75,7 +76,8 @@ test('with no browser the copy goes on and says so, and an update renders it lat
   const site = await serve({ '/': APP, '/app.js': js('root.append("Built " + 6 * 7)') });
   const made = await copy(site, {}, { openBrowser: async () => undefined });
   expect(made.query((store) => store.cards())).toMatchObject([{ kind: 'needs-browser' }]);
-  await made.run({ kind: 'update' }, {}, withBrowser);
+  expect((await verifyCopy(made.dir)).gaps).toMatchObject([{ reason: 'render-failed', count: 1 }]);
+  expect(await made.run({ kind: 'update' }, {}, withBrowser)).toMatchObject({ ending: 'ready' });
   expect(made.text(site.url())).toContain('Built 42');
   expect(made.query((store) => store.cards())).toEqual([]);
   await made.run({ kind: 'update' }, {}, { openBrowser: async () => undefined });

@@ -8,7 +8,7 @@ import { pathToFileURL } from 'node:url';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { openInstalledBrowser } from '../../main/engine/render/chrome.ts';
 import { launchBrowser } from '../support/browser.ts';
-import { file, page, png, redirect, tempDir } from '../support/site.ts';
+import { file, page, png, redirect, status, tempDir } from '../support/site.ts';
 import { js, json, renderFrom, shell, startRenderer } from './support.ts';
 
 const renderer = startRenderer();
@@ -251,6 +251,14 @@ describe('a failure costs one page', () => {
     const stop = new AbortController();
     const routes = { '/': shell('fetch("/slow")'), '/slow': () => new Promise(() => stop.abort()) };
     expect((await renderFrom(fragile, routes, undefined, stop.signal)).failure).toEqual({ reason: 'stopped' });
+  });
+
+  test('a page reads the usual phrase for a failed request', async () => {
+    const { html } = await render({
+      '/': shell('fetch("/gone").then(({ statusText }) => main.append(statusText))', '<main></main>'),
+      '/gone': { ...status(404), headers: {}, body: '' },
+    });
+    expect(html).toContain('<main>Not Found</main>');
   });
 
   test('a refused page, and one that is not HTML', async () => {

@@ -27,6 +27,9 @@ const WRITERS: Record<ExportFormat, () => Promise<Writer>> = {
 /** The format that a path's ending asks for. */
 export function formatOf(path: string): ExportFormat {
   const ending = /\.(zip|wacz|warc)(?:(?<=warc)\.gz)?$/i.exec(path)?.[1];
+  if (!ending && /\.(?:tar|t?gz|bz2|xz|zst|7z|rar)$/i.test(path)) {
+    throw new Refusal('bad-input', `Cannot make ${path}: an archive's name ends in .zip, .warc, .warc.gz or .wacz.`);
+  }
   return (ending?.toLowerCase() ?? 'folder') as ExportFormat;
 }
 

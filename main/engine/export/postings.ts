@@ -1,29 +1,30 @@
-import { fold, isUnspaced } from '../search/words.ts';
+import { fold, isUnspaced, wordsOf } from '../search/words.ts';
 import type { Scratch } from './scratch.ts';
 
-const LONGEST_TERM = 64;
+const LONGEST_TERM_BYTES = 128;
 /** Beyond these, what has been gathered moves to the scratch database. */
 const MOST_TERMS = 2 ** 17;
 const MOST_POSTINGS = 2 ** 21;
-const SLOT_MASK = 4 * MOST_TERMS - 1;
-const HASH_PRIME = 0x01000193;
+/** A slot holds a term's two hashes, its latest posting and that posting's field. */
+const SLOT = 4;
+const SLOTS_MASK = 2 * MOST_TERMS * SLOT - 1;
 
-/** `WORD_CHARACTERS` as a test of one code unit. */
-const inWord = (code: number): boolean => (code >= 97 ? code <= 122 || code >= 128 : code >= 48 && code <= 57);
+const IN_WORD = Uint8Array.from({ length: 256 }, (_, byte) =>
+  byte > 127 ? 1 : wordsOf(String.fromCharCode(byte)).length,
+);
 
 /**
  * Counts the terms in each field: its `wordsOf`, and their `pairsOf`. A site has tens of millions of words, so they
- * are looked up where they stand, in typed arrays. Cutting each out for a `Map` takes four times as long.
+ * are known by 64 bits of hash, in typed arrays. Cutting each out for a `Map` takes several times as long.
  */
 export class PostingsTable {
   readonly #scratch: Scratch;
-  /** Terms and postings are numbered from 1, so that 0 means none. */
-  #terms: string[] = [''];
-  readonly #slots = new Int32Array(SLOT_MASK + 1);
-  readonly #latest = new Int32Array(MOST_TERMS + 1);
-  /** For each posting: its field, its count, and the same term's posting before it. */
+  #terms: [term: string, slot: number][] = [];
+  readonly #slots = new Int32Array(SLOTS_MASK + 1);
+  /** For each posting: its field, its count, and the place of the same term's posting before it, or 0. */
   readonly #postings = new Int32Array(3 * (MOST_POSTINGS + 1));
-  #count = 0;
+  #last = 0;
+  #bytes = Buffer.alloc(0);
 
   constructor(scratch: Scratch) {
     this.#scratch = scratch;
@@ -32,26 +33,22 @@ export class PostingsTable {
 
   /** Returns the number of words. */
   add(field: number, written: string): number {
-    // Nothing is appended to end the last word: V8 may move a concatenation into the loop, and copy the page each turn.
     const text = fold(written);
+    if (this.#bytes.length <= 3 * text.length) this.#bytes = Buffer.allocUnsafe(3 * text.length + 1);
+    const bytes = this.#bytes;
+    const length = bytes.write(text);
+    bytes[length] = 0;
     let words = 0;
     let previous = '';
-    for (let at = 0, start = 0, hash = 0; at <= text.length; at++) {
-      const code = at < text.length ? text.charCodeAt(at) : 0;
-      if (inWord(code)) {
-        hash = Math.imul(hash ^ code, HASH_PRIME);
-        continue;
-      }
-      if (at > start) {
-        words++;
-        if (at - start <= LONGEST_TERM) this.#note(field, text, start, at, hash);
-        const character =
-          text.charCodeAt(start) > 127 && isUnspaced(text.slice(start, at)) ? text.slice(start, at) : '';
-        if (previous && character) this.#notePair(field, previous + character);
-        previous = character;
-      }
-      start = at + 1;
-      hash = 0;
+    for (let at = 0; at < length; at++) {
+      if (!IN_WORD[bytes[at] as number]) continue;
+      const start = at;
+      at = this.#note(field, bytes, start);
+      words++;
+      const short = (bytes[start] as number) > 127 && at - start <= 4 ? bytes.toString('utf8', start, at) : '';
+      const character = short && isUnspaced(short) ? short : '';
+      if (previous && character) this.#note(field, Buffer.from(`${previous}${character} `), 0);
+      previous = character;
     }
     return words;
   }
@@ -62,60 +59,51 @@ export class PostingsTable {
     return this.#scratch.rows('SELECT term, group_concat(numbers) FROM postings GROUP BY term ORDER BY term');
   }
 
-  #notePair(field: number, pair: string): void {
-    let hash = 0;
-    for (let at = 0; at < pair.length; at++) hash = Math.imul(hash ^ pair.charCodeAt(at), HASH_PRIME);
-    this.#note(field, pair, 0, pair.length, hash);
-  }
+  /** Counts the word at `start`, and returns where it ends. */
+  #note(field: number, bytes: Buffer, start: number): number {
+    let first = 0;
+    let second = 0;
+    let end = start;
+    for (let byte = bytes[end] as number; IN_WORD[byte]; byte = bytes[++end] as number) {
+      first = Math.imul(first ^ byte, 0x01000193);
+      second = Math.imul(second ^ (second >>> 15) ^ byte, 0x5bd1e995);
+    }
+    if (end - start > LONGEST_TERM_BYTES) return end;
+    if (this.#last === 3 * MOST_POSTINGS || this.#terms.length === MOST_TERMS) this.#spill();
 
-  #note(field: number, text: string, start: number, end: number, hash: number): void {
-    if (this.#count === MOST_POSTINGS || this.#terms.length > MOST_TERMS) this.#spill();
-    const term = this.#termAt(text, start, end, hash);
+    const slots = this.#slots;
     const postings = this.#postings;
-    const latest = this.#latest[term] as number;
-    if (latest && postings[3 * latest] === field) {
-      (postings[3 * latest + 1] as number)++;
-      return;
+    let slot = (second >>> 10) & (SLOTS_MASK + 1 - SLOT);
+    while (slots[slot + 2] && (slots[slot] !== first || slots[slot + 1] !== second)) slot = (slot + SLOT) & SLOTS_MASK;
+    const latest = slots[slot + 2] as number;
+    if (latest && slots[slot + 3] === field) {
+      (postings[latest + 1] as number)++;
+      return end;
     }
-    const posting = ++this.#count;
-    postings[3 * posting] = field;
-    postings[3 * posting + 1] = 1;
-    postings[3 * posting + 2] = latest;
-    this.#latest[term] = posting;
-  }
-
-  #termAt(text: string, start: number, end: number, hash: number): number {
-    for (let slot = (hash ^ (hash >>> 13)) & SLOT_MASK; ; slot = (slot + 1) & SLOT_MASK) {
-      const known = this.#slots[slot] as number;
-      if (!known) {
-        this.#slots[slot] = this.#terms.length;
-        // The term is copied, as a slice would keep its whole page alive.
-        return this.#terms.push(Buffer.from(text.slice(start, end)).toString()) - 1;
-      }
-      const term = this.#terms[known] as string;
-      if (term.length !== end - start) continue;
-      let same = 0;
-      while (same < term.length && term.charCodeAt(same) === text.charCodeAt(start + same)) same++;
-      if (same === term.length) return known;
-    }
+    if (!latest) this.#terms.push([bytes.toString('utf8', start, end), slot]);
+    this.#last += 3;
+    const place = this.#last;
+    postings[place] = field;
+    postings[place + 1] = 1;
+    postings[place + 2] = latest;
+    slots[slot] = first;
+    slots[slot + 1] = second;
+    slots[slot + 2] = place;
+    slots[slot + 3] = field;
+    return end;
   }
 
   #spill(): void {
     const postings = this.#postings;
-    for (let term = 1; term < this.#terms.length; term++) {
+    for (const [term, slot] of this.#terms) {
       const numbers: number[] = [];
-      for (let at = 3 * (this.#latest[term] as number); at; at = 3 * (postings[at + 2] as number)) {
+      for (let at = this.#slots[slot + 2] as number; at; at = postings[at + 2] as number) {
         numbers.push(postings[at] as number, postings[at + 1] as number);
       }
-      this.#scratch.run(
-        'INSERT INTO postings VALUES (?, ?)',
-        this.#terms[term] as string,
-        JSON.stringify(numbers).slice(1, -1),
-      );
+      this.#scratch.run('INSERT INTO postings VALUES (?, ?)', term, JSON.stringify(numbers).slice(1, -1));
     }
-    this.#terms = [''];
+    this.#terms = [];
     this.#slots.fill(0);
-    this.#latest.fill(0);
-    this.#count = 0;
+    this.#last = 0;
   }
 }

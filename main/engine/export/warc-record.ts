@@ -11,6 +11,7 @@ import { type Output, packing } from './output.ts';
  */
 const KEPT_HEADER =
   /^(?:content-(?:type|language|disposition|location|security-policy)|location|refresh|link|date|last-modified|etag|expires|age|cache-control|pragma|vary|server|referrer-policy|strict-transport-security|access-control-allow-origin|cross-origin-\w+-policy|x-(?:content-type-options|frame-options|robots-tag|ua-compatible))$/;
+const CREDENTIALS_IN_ADDRESS = /(?<=\/\/)[^/?#\s<>]*@/g;
 const RECORD_END = Buffer.from('\r\n\r\n');
 
 const gzipped = promisify(gzip);
@@ -36,10 +37,8 @@ export const fieldLines = (fields: Fields): string =>
 export function httpHead(status: number, headers: Headers, length: number): Buffer {
   const kept = Object.fromEntries(Object.entries(headers).filter(([name]) => KEPT_HEADER.test(name)));
   // The store has this header as text, and the others as they arrived, a character for each byte.
-  if (kept.location) {
-    kept.location = kept.location.replace(/^((?:https?:)?\/\/)[^/?#]*@/i, '$1').replace(/[^ -~]+/g, encodeURIComponent);
-  }
-  const lines = fieldLines({ ...kept, 'content-length': String(length) });
+  if (kept.location) kept.location = kept.location.replace(/[^ -~]+/g, encodeURIComponent);
+  const lines = fieldLines({ ...kept, 'content-length': String(length) }).replace(CREDENTIALS_IN_ADDRESS, '');
   return Buffer.from(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${lines}\r\n`, 'latin1');
 }
 

@@ -1,3 +1,4 @@
+import { STATUS_CODES } from 'node:http';
 import type { LinkUse } from '../../../app/link-use.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
 
@@ -96,7 +97,8 @@ export function fulfilment(paused: PausedRequest, { status, headers, body }: Ans
   return {
     requestId: paused.requestId,
     responseCode: status,
-    responsePhrase: 'Answered',
+    // Pages show this phrase, and the browser refuses an unusual status without one.
+    responsePhrase: STATUS_CODES[status] ?? 'Unknown',
     binaryResponseHeaders: Buffer.from(lines.join('\0')).toString('base64'),
     body: body.toString('base64'),
   };

@@ -35,10 +35,11 @@ function byReason(store: Store, shelf: string, condition: string = REAL): GapGro
     }));
 }
 
-/** What we could not get. This alone decides a run's ending, and it reads no row that was saved or skipped. */
+/** What we could not get. This alone decides a run's ending, and it opens no file. */
 export function realGaps(store: Store): GapGroup[] {
   const gaps = [
     ...byReason(store, 'failed'),
+    ...byReason(store, 'saved', "a.reason = 'render-failed'"),
     ...byReason(store, 'rejected', `${REAL} AND a.use != 'page' AND NOT ${UNWANTED}`),
   ];
   const count = tally(store, 'waiting');
