@@ -296,6 +296,18 @@ describe('limits and runaways', () => {
     ]);
   });
 
+  test('a page that a menu script names is saved, and a challenge sent as a success is not', async () => {
+    const site = await serve({
+      '/': page('Start', `<script src="menu.js"></script>${links('/guarded')}`),
+      '/menu.js': file('text/javascript', 'menu = [{ url: "chapter.html" }]'),
+      '/chapter.html': page('Chapter'),
+      '/guarded': page('Wait', '<script id="anubis_challenge"></script>'),
+    });
+    const made = await copy(site);
+    expect(made.text(site.url('/chapter.html'))).toContain('Chapter');
+    expect(made.row(site.url('/guarded'))).toMatchObject({ state: 'failed', reason: 'bot-challenge' });
+  });
+
   test('"Keep anyway" saves a rejected download and links to it', async () => {
     const site = await serve({
       '/': page('Start', links('/a.pdf')),

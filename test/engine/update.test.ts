@@ -1,4 +1,4 @@
-import { rmSync, statSync } from 'node:fs';
+import { rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { copy } from '../support/copy.ts';
@@ -48,6 +48,20 @@ test('an update brings what is new, keeps what is gone, and can be undone', asyn
   expect(made.files()).toEqual(before);
   expect(made.row(site.url('/comets')).gone).toBe(0);
   await expect(made.run({ kind: 'undo' })).rejects.toThrow('no update to undo');
+});
+
+test("a file of the user's own in the copy outlives an update and its undoing", async () => {
+  const { site, made } = await copiedSite();
+  const own = `${site.folder}/notes.html`;
+  writeFileSync(join(made.dir, own), 'My notes');
+  site.add({ '/apples': page('Apples', links('/notes.html')), '/notes.html': page('Their notes') });
+  await made.run(UPDATE);
+  expect([made.files()[own], made.text(site.url('/notes.html'))]).toEqual([
+    'My notes',
+    expect.stringContaining('Their notes'),
+  ]);
+  await made.run({ kind: 'undo' });
+  expect(made.files()[own]).toBe('My notes');
 });
 
 test('pruning removes only what is gone, and makes its links live', async () => {

@@ -67,7 +67,7 @@ function save(workspace: Workspace, row: AddressRow, arrived: AddressRow, arriva
   const { store, staging, admission } = workspace;
   const { content, trouble } = arrival;
   const keepsName = row.path !== null && row.type === arrived.type && row.fileName === arrived.fileName;
-  const claim = keepsName ? { path: row.path as string } : claimPath(store, arrived);
+  const claim = keepsName ? { path: row.path as string } : claimPath(workspace, arrived);
   if (row.state === 'saved') retireFile(workspace, row, keepsName);
   admission.refresh(row, claim.path);
 

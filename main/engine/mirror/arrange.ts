@@ -42,13 +42,14 @@ function standing(row: AddressRow): string {
   return `${9999 - wanted.split('/').length} ${isPlain ? 0 : 1} ${row.key}`;
 }
 
-function nameHeldFiles({ store, staging }: Workspace): void {
+function nameHeldFiles(workspace: Workspace): void {
+  const { store, staging } = workspace;
   staging.commit();
   const nameless: [standing: string, id: number][] = [];
   for (const row of store.walk<AddressRow>(`${DISPLACED} AND path IS NULL`)) nameless.push([standing(row), row.id]);
   for (const [, id] of nameless.sort(([a], [b]) => (a < b ? -1 : 1))) {
     const row = store.address(id) as AddressRow;
-    const claim = claimPath(store, row);
+    const claim = claimPath(workspace, row);
     changeAddress(store, row, claim);
     staging.put(heldPath(id), claim.path);
     markForRewriting(store, id);
@@ -64,6 +65,7 @@ function settleRivalries(workspace: Workspace): void {
     const row = store.address(id) as AddressRow;
     const rivals = blockersOf(store, id, wantedPath(row), 8);
     if (rivals.some((rival) => namesAreFixed || standing(rival) < standing(row))) continue;
+    if (rivals.length === 0 && workspace.staging.isOccupied(wantedPath(row))) continue;
     for (const mover of [row, ...rivals]) holdBack(workspace, mover);
   }
 }

@@ -1,6 +1,7 @@
 import { type AddressChange, answeredAt } from '../store/addresses.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
+import type { Workspace } from '../workspace.ts';
 import { fallbackPath, foldPath, pathFor } from './names.ts';
 
 type Named = Pick<AddressRow, 'id' | 'key' | 'type' | 'fileName'>;
@@ -27,13 +28,15 @@ export function blockersOf(store: Store, id: number, path: string, limit: number
   return ids.filter((other) => other !== id).map((other) => store.address(other) as AddressRow);
 }
 
-/** Finds a path that is free on a disk that ignores case and Unicode form. The caller stores it at once. */
-export function claimPath(store: Store, row: Named): Claim {
+/** Finds a path that is free, also of the user's own files, on a disk that ignores case and Unicode form. The caller stores it at once. */
+export function claimPath({ store, staging }: Workspace, row: AddressRow): Claim {
   const wanted = wantedPath(row);
   for (let path = wanted, round = 0; ; round++) {
     const [blocker] = blockersOf(store, row.id, path, 1);
-    if (!blocker) return { path, foldedPath: foldPath(path), displaced: path === wanted ? 0 : 1 };
-    const steps = (blocker.path as string).split('/').length;
+    const foldedPath = foldPath(path);
+    const isFree = !blocker && (foldedPath === row.foldedPath || !staging.isOccupied(path));
+    if (isFree) return { path, foldedPath, displaced: path === wanted ? 0 : 1 };
+    const steps = (blocker?.path ?? path).split('/').length;
     const blockedFolder = steps < path.split('/').length ? path.split('/', steps).join('/') : undefined;
     path = fallbackPath(path, `${row.key}${'#'.repeat(round)}` as typeof row.key, blockedFolder);
   }

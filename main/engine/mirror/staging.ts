@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { changeAddress } from '../store/addresses.ts';
 import { damagedStore, isDiskFull, isMissing } from '../store/faults.ts';
@@ -30,6 +30,9 @@ export class Staging {
   readonly #writes: WriteQueue;
   #moves: Meta['moves'] = { out: [], in: [] };
   readonly #touched = new Set<string>();
+  /** Folded, as the disk may ignore case. */
+  readonly #leaving = new Set<string>();
+  #startedEmpty = false;
   #scratchFiles = 0;
 
   constructor(dir: string, store: Store, mayUseThread: boolean) {
@@ -50,6 +53,7 @@ export class Staging {
     this.#make(left ?? { out: [], in: [] });
     rmSync(this.locate(SCRATCH), { recursive: true, force: true });
     mkdirSync(this.locate(SCRATCH), { recursive: true });
+    this.#startedEmpty = readdirSync(this.#dir).length === 1;
     this.#store.commit();
   }
 
@@ -78,6 +82,13 @@ export class Staging {
   /** Moves a file to a private place that is free, before this commit's `put`s. Without one, the file is deleted. */
   takeOut(from: string, to: string = this.scratchPath()): void {
     this.#moves.out.push([from, to]);
+    this.#leaving.add(foldPath(from));
+  }
+
+  /** Whether a file lies at this path and is not about to leave. Where no row speaks of it, the user put it there. */
+  isOccupied(path: string): boolean {
+    if (this.#startedEmpty || this.#leaving.has(foldPath(path))) return false;
+    return existsSync(this.locate(path)) && statSync(this.locate(path)).isFile();
   }
 
   /** Whether the next commit moves a file from or to this path. */
@@ -103,6 +114,7 @@ export class Staging {
   #forgetMoves(): void {
     this.#moves = { out: [], in: [] };
     this.#touched.clear();
+    this.#leaving.clear();
   }
 
   /** Safe to repeat from any point: the two halves are committed apart, and each skips what is done. */
