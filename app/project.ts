@@ -69,7 +69,10 @@ export const projectSchema = z.object({
   /** Names this project's secrets and its card in the library, wherever the folder is moved. */
   id: z.uuid(),
   name: z.string(),
-  createdAt: z.iso.datetime(),
+  createdAt: z
+    .string()
+    .refine((text) => !Number.isNaN(Date.parse(text)), 'is not a date')
+    .overwrite((text) => (Number.isNaN(Date.parse(text)) ? text : new Date(text).toISOString())),
   settings: settingsSchema,
 });
 

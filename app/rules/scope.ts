@@ -1,7 +1,7 @@
 import type { LinkUse } from '../link-use.ts';
 import type { Settings } from '../project.ts';
 import { makeFilters, type Verdict } from './filters.ts';
-import { hostFolder, parseHost, withoutPort } from './hosts.ts';
+import { hostFolder, parseHost, withoutPort, wwwTwin } from './hosts.ts';
 import { partsOf, respell, withSingleSlashes } from './spelling.ts';
 import { type Address, type KeySettings, keyMaker } from './url-key.ts';
 
@@ -51,6 +51,19 @@ function belowFolders(roots: readonly Address[], placeOf: (address: Address) => 
     // `/docs` is how people link to `/docs/`.
     return folders.has(place);
   };
+}
+
+/** The section, when a typed folder leads deeper into itself: a site whose `/` leads to `/en/home/` is meant whole. */
+export function typedFolderAbove(
+  { scope }: Pick<Settings, 'scope'>,
+  typed: Address,
+  landed: Address,
+): Address | undefined {
+  if (scope !== 'section' || typed === landed) return undefined;
+  const [from, to] = [new URL(typed), new URL(landed)];
+  const folder = from.pathname.replace(/\/?$/, '/');
+  const isSameHost = from.host === to.host || wwwTwin(from.host) === to.host;
+  return isSameHost && !from.search && to.pathname.startsWith(folder) ? ((to.origin + folder) as Address) : undefined;
 }
 
 /** `roots` are the start addresses, after their own redirects. */

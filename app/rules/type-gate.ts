@@ -98,7 +98,8 @@ function binaryFault(detection: Detection): RejectReason | undefined {
   if (isProgram(type)) {
     const isOther = (claim: string | undefined): boolean =>
       claim !== undefined && !isProgram(claim) && (hasSignature(claim) || isTextType(claim));
-    if (needsFile(use) || isOther(headerClaim(detection)) || isOther(named)) return 'disguised-program';
+    const isNamedOther = isOther(named) || detection.extension === 'txt';
+    if (needsFile(use) || isOther(headerClaim(detection)) || isNamedOther) return 'disguised-program';
   }
   // A stylesheet's url() or a lazy-loading attribute passes for a picture, whatever it rightly names.
   if (use === 'image' && named === type && /^(?:font|audio|video)\//.test(type)) return undefined;

@@ -29,6 +29,8 @@ test.each([
   [['--connections', '0'], '--connections'],
   [['--max-size', '20 apples'], '--max-size'],
   [['--filter', '*.zip'], '--filter'],
+  [['--filter', '--gentle'], '--filter'],
+  [['--sitemap', 'sitemap.xml'], '--sitemap'],
   [['--proxy', 'ftp://me:hunter2@proxy'], '--proxy'],
   [['--header', 'hunter2'], '--header'],
   [['--cookies', 'absent.txt'], '--cookies'],

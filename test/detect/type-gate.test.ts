@@ -106,6 +106,7 @@ describe('what stands in for a file is rejected', () =>
     json                    | pic    | application/json| image  | text-instead
     nothing                 | a.png  | image/png       | image  | text-instead
     program                 | a.pdf  | ${OCTETS}       | page   | disguised-program
+    program                 | a.txt  | text/plain      | page   | disguised-program
     program                 | a.exe  | image/jpeg      | page   | disguised-program
     zip                     | a.png  | image/png       | image  | cannot-embed
     png                     | a.css  | text/css        | style  | cannot-embed

@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
 import { certificate, listen } from '../fetch/support.ts';
 import { copy } from '../support/copy.ts';
-import { file, links, page, serve } from '../support/site.ts';
+import { file, links, page, png, redirect, serve } from '../support/site.ts';
 
 test('a bare address whose certificate is bad is not copied in the clear', async () => {
   const secure = createSecureServer(certificate('self-signed'));
@@ -45,4 +45,49 @@ test('a Refresh header is a redirect, and an unasked range that is the whole fil
   expect(made.text(site.url('/live'))).toContain('Scores');
   expect(made.text(site.url('/whole.txt'))).toBe('abc');
   expect(made.row(site.url('/part.txt')).reason).toBe('cut-short');
+});
+
+test.each([
+  ['/', ['saved', 'saved']],
+  ['/en', ['saved', 'skipped']],
+  ['/short', ['skipped', 'skipped']],
+])('a start at %s that redirects deeper keeps the folder that was typed', async (start, states) => {
+  const site = await serve({
+    [start]: redirect('/en/home/'),
+    '/en/home/': page('Home', links('/en/about/', '/de/')),
+    '/en/about/': page('About'),
+    '/de/': page('Start'),
+  });
+  const made = await copy(site.url(start));
+  expect(['/en/about/', '/de/'].map((path) => made.row(site.url(path)).state)).toEqual(states);
+});
+
+test('a start page that only forwards to another host leads there', async () => {
+  const home = await serve({ '/docs/': page('Docs', links('a', '/shop')), '/docs/a': page('A') });
+  const made = await copy(
+    await serve({ '/': page('Moved', '', `<meta http-equiv="refresh" content="0;url=${home.url('/docs/')}">`) }),
+  );
+  expect(['/docs/a', '/shop'].map((path) => made.row(home.url(path)).state)).toEqual(['saved', 'skipped']);
+});
+
+test('redirects to a gate, a notice or a placeholder neither replace files nor let them be pruned', async () => {
+  const site = await serve({
+    '/': page('Start', `${links('a', 'b', 'c', 'd')}<img src="i.png">`),
+    ...Object.fromEntries(['a', 'b', 'c', 'd'].map((name) => [`/${name}`, page(name)])),
+    '/i.png': png('photo'),
+  });
+  const made = await copy(site);
+  site.add({
+    '/a': redirect('/gate'),
+    '/gate': page('Welcome', '<form><input type="password"></form>'),
+    '/b': redirect('/maintenance.html'),
+    '/maintenance.html': page('Back soon'),
+    '/c': redirect('/idp?SAMLRequest=x'),
+    '/d': redirect('/'),
+    '/i.png': redirect('/no-hotlinking.png'),
+    '/no-hotlinking.png': png('placeholder'),
+  });
+  await made.run({ kind: 'update' });
+  expect(['/a', '/b', '/c', '/d'].map((path) => made.row(site.url(path)).gone)).toEqual([0, 0, 0, 1]);
+  expect(made.text(site.url('/i.png'))).toContain('photo');
 });

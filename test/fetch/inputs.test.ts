@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { addressProblem, parseAddressList, startCandidates } from '../../app/addresses.ts';
+import { projectSchema } from '../../app/project.ts';
 import { fromBrowserCookies, parseCookiesFile } from '../../main/engine/fetch/cookies-file.ts';
 import { NO_SECRETS, parseHeaderLines, takeSecrets } from '../../main/engine/fetch/secrets.ts';
 import { failureOfStatus, isTransient, retryAfterMs } from '../../main/engine/fetch/status.ts';
@@ -114,6 +115,7 @@ describe('a cookie file', () => {
   test('is refused by line number, without showing the line', () => {
     expect(() => parseCookiesFile(`${text}id=secret`)).toThrow(/^Line 4(?!.*secret)/);
     expect(() => parseCookiesFile('[{"name": "id"}]')).toThrow(/JSON/);
+    expect(() => parseCookiesFile(Buffer.alloc(0))).toThrow(/empty/);
   });
 });
 
@@ -151,4 +153,10 @@ test("Retry-After is seconds, or a date on the server's clock", () => {
     retryAfterMs({ date, 'retry-after': value }),
   );
   expect(waits).toEqual([2000, 60_000, undefined, undefined]);
+});
+
+test("a project's date may be written with an offset or a space", () => {
+  const read = (text) => projectSchema.shape.createdAt.safeParse(text).data;
+  const moment = '2024-05-01T10:00:00.000Z';
+  expect(['2024-05-01T15:30:00+05:30', '2024-05-01 10:00:00Z', 'soon'].map(read)).toEqual([moment, moment, undefined]);
 });

@@ -85,7 +85,7 @@ test('the tables of a Doxygen manual imply the files of its tree and its search'
     found(code, 'text/javascript').flatMap((each) => /^tentative \w+ (.*)/.exec(each)?.[1] ?? []);
   const tree =
     '/* Licence */\nvar NAVTREE =\n[ [ "A", "a.html", null ], [ "B", "b.html", "b_dup" ] ];\nvar NAVTREEINDEX =\n[\n"a.html",\n"b.html"\n];';
-  expect(implied(tree)).toEqual(['b_dup.js', 'navtreeindex0.js', 'navtreeindex1.js']);
+  expect(implied(tree)).toEqual(['b_dup.js', 'a.html', 'b.html', 'navtreeindex0.js', 'navtreeindex1.js']);
   const search = 'var indexSectionsWithContent =\n{\n  0: "aé"\n};\nvar indexSectionNames =\n{\n  0: "all"\n};';
   expect(implied(search)).toEqual(['all_0.js', 'all_0.html', 'all_1.js', 'all_1.html', 'nomatches.html']);
 });

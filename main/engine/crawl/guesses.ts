@@ -16,7 +16,7 @@ export class Guesses {
   }
 
   tryThose(row: AddressRow, { references }: Scan, base: Address): void {
-    const { store, admission } = this.#workspace;
+    const { store, admission, keys } = this.#workspace;
     const guesses = references.filter(({ kind }) => kind === 'guess');
     if (guesses.length === 0 || this.#tried.size >= MOST_GUESSES) return;
     // A script's names mean something beside the script, or beside the page that runs it.
@@ -32,7 +32,8 @@ export class Guesses {
         const url = toAddress(value.replace(/\?.*/s, ''), from);
         if (!url || originOf(url) !== originOf(from) || this.#tried.has(url) || this.#tried.size >= MOST_GUESSES)
           continue;
-        this.#tried.add(url);
+        // A menu names many pages that links lead to anyway, and those cost no request.
+        if (!store.leader(keys.keyOf(url))) this.#tried.add(url);
         admission.link(url, use, 'guess', row);
       }
     }

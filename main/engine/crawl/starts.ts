@@ -1,4 +1,5 @@
 import { startCandidates } from '../../../app/addresses.ts';
+import { typedFolderAbove } from '../../../app/rules/scope.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
 import { lacksHttps } from '../fetch/status.ts';
 import type { Scan } from '../links/scan.ts';
@@ -6,6 +7,8 @@ import { baseOf } from '../mirror/documents.ts';
 import { rejudge } from '../revise/rejudge.ts';
 import { answeredAt, changeAddress, findVariant, originOf } from '../store/addresses.ts';
 import type { AddressRow } from '../store/rows.ts';
+import { LONGEST_CHAIN } from '../store/store.ts';
+import { looksLikeSignIn } from '../watch/account.ts';
 import type { Crawl } from './crawl.ts';
 import type { Task } from './frontier.ts';
 
@@ -54,13 +57,14 @@ export class Starts {
       workspace.settings.scope === 'section' &&
       BARE_NAME.test(url) &&
       scan?.references.some(({ value, use }) => use === 'page' && toAddress(value, base)?.startsWith(`${url}/`));
-    changeAddress(workspace.store, row, { root: isFolder ? (`${url}/` as Address) : url });
+    const root = this.#typedFolderAbove(row, url) ?? (isFolder ? (`${url}/` as Address) : url);
+    changeAddress(workspace.store, row, { root });
     // A long list of addresses would otherwise rebuild the scope for each. What that misjudges is mended below.
     if (++this.#newRoots < 16 || Number.isInteger(Math.log2(this.#newRoots))) workspace.readRoots();
 
     const refresh = scan?.references[scan.refresh ?? -1];
     const next = refresh && row.hops < MOST_REFRESHES ? toAddress(refresh.value, base) : undefined;
-    if (next && originOf(next) === originOf(url) && workspace.scope.judge(next, 'page', 0)?.reason !== 'filter') {
+    if (next && !looksLikeSignIn(next) && workspace.scope.judge(next, 'page', 0)?.reason !== 'filter') {
       workspace.admission.admit(next, { ...START, referrer: row.id, hops: row.hops + 1 });
     }
   }
@@ -81,6 +85,13 @@ export class Starts {
     }
     this.#newRoots = 0;
     return true;
+  }
+
+  #typedFolderAbove(row: AddressRow, url: Address): Address | undefined {
+    const { store, settings } = this.#crawl.workspace;
+    let typed: AddressRow | undefined = row;
+    for (let hop = 0; typed?.referrer && hop < LONGEST_CHAIN; hop++) typed = store.address(typed.referrer);
+    return typed && typedFolderAbove(settings, typed.url, url);
   }
 
   async #choose(candidates: Address[]): Promise<Address | undefined> {

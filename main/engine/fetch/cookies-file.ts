@@ -48,6 +48,7 @@ function parseLine(line: string): StoredCookie | undefined {
 /** Reads the Netscape cookies.txt format. A refusal names the line but never shows it: it holds a secret. */
 export function parseCookiesFile(file: Uint8Array | string): StoredCookie[] {
   const text = (typeof file === 'string' ? file : savedText(file)).trimEnd();
+  if (text === '') throw new Refusal('bad-input', 'The cookie file is empty. Export it again.');
   if (/^\s*[[{]\s*[{"\]]/.test(text)) {
     throw new Refusal('bad-input', 'The cookie file is JSON. Export it in the Netscape cookies.txt format.');
   }

@@ -4,6 +4,7 @@ import type { Source } from './source.ts';
 /** Only data files open with `var name = [` or `{`, at most after a licence. */
 const OPENS_WITH_DATA = /^\s*(?:\/\*[\s\S]{0,3000}?\*\/\s*)?var \w+ =\s*[[{]/;
 const BRANCH = /\.html(?:#[\w-]*)?", "([\w/-]{1,200})" \]/g;
+const LEAF = /", "([\w-]{1,200}\.html)", (?:null \]|["[])/g;
 /** With CREATE_SUBDIRS a branch's file lies two folders down, and still names others from the top. */
 const IN_SUBFOLDER = /^d[\da-f]\/d[\da-f]{2}\//;
 const MOST_FILES = 5000;
@@ -14,6 +15,7 @@ function* treeFiles(code: string): Generator<string> {
     yield `${name}.js`;
     if (!isTop && IN_SUBFOLDER.test(name)) yield `../../${name}.js`;
   }
+  for (const [, page = ''] of code.matchAll(LEAF)) yield page;
   const parts = /var NAVTREEINDEX =\s*\[([^\]]*)/.exec(code)?.[1]?.split(',') ?? [];
   for (const at of parts.keys()) yield `navtreeindex${at}.js`;
 }

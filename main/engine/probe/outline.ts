@@ -1,6 +1,7 @@
+import { startCandidates } from '../../../app/addresses.ts';
 import type { SiteOutline } from '../../../app/api.ts';
 import type { Settings } from '../../../app/project.ts';
-import { makeScope, scopeReady } from '../../../app/rules/scope.ts';
+import { makeScope, scopeReady, typedFolderAbove } from '../../../app/rules/scope.ts';
 import { sitemapMaySpeak } from '../../../app/rules/sitemap-scope.ts';
 import { partsOf } from '../../../app/rules/spelling.ts';
 import { type Address, keyMaker, toAddress } from '../../../app/rules/url-key.ts';
@@ -90,7 +91,8 @@ export async function outlineSite(
   try {
     const start = await visit.openTyped(settings.startUrls[0] ?? '');
     if ('reply' in start) start.reply.cancel();
-    const root = start.url;
+    const [typed = start.url] = startCandidates(settings.startUrls[0] ?? '');
+    const root = typedFolderAbove(settings, typed, start.url) ?? start.url;
     const [robots] = await Promise.all([visit.robots(root), scopeReady(settings)]);
     const known = robots === 'unreachable' ? undefined : robots;
 

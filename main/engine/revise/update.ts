@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { Refusal } from '../../../app/errors.ts';
 import type { ChangeKind, UpdateSummary } from '../../../app/progress.ts';
 import { discardFile, NO_FILE } from '../mirror/arrange.ts';
@@ -44,6 +45,13 @@ export function takeBackMassChanges(workspace: Workspace): void {
   }
 }
 
+const nameOf = ({ url }: AddressRow): string => posix.basename(new URL(url).pathname);
+
+/** A redirect to a sign-in, an error or a maintenance notice does not show that a page is gone, so it is not pruned. */
+const isTemporary = ({ state, reason, url }: AddressRow): boolean =>
+  (state === 'failed' && reason !== 'not-found') ||
+  /\/(?:maintenance|offline|unavailable)(?:\.\w+|\/)?(?:\?|$)/i.test(url);
+
 /** A saved address that now redirects hands over only to a new file of its own kind that no other address leads to. */
 function handOverMoved(workspace: Workspace): void {
   const { store } = workspace;
@@ -58,7 +66,14 @@ function handOverMoved(workspace: Workspace): void {
     const isNew = store.value("SELECT 1 FROM changes WHERE id = ? AND kind = 'new'", next.id) !== undefined;
     const isSamePage =
       next.content === row.content ||
-      (isNew && next.type === row.type && (next.title === row.title || row.type !== 'text/html'));
+      (isNew &&
+        next.type === row.type &&
+        (row.type === 'text/html' ? next.title === row.title : nameOf(next) === nameOf(row)));
+    if (isTemporary(next)) {
+      store.run("UPDATE changes SET kind = 'kept', reason = ? WHERE id = ?", next.reason ?? 'error-page', row.id);
+      changeAddress(store, row, { gone: 0, redirectTo: null });
+      continue;
+    }
     if (
       next.state !== 'saved' ||
       next.gone ||

@@ -65,4 +65,5 @@ export const looksLikeSignOut = (address: Address): boolean =>
   asks(SIGN_OUT, address) || /\/sessions?\/(?:destroy|delete|end)\/?(?:\?|$)|\/exit\.(?:php|aspx?|jsp)$/.test(address);
 
 export const looksLikeSignIn = (address: Address): boolean =>
-  asks(SIGN_IN, address) || /\/sessions?\/new\/?(?:\?|$)/.test(address);
+  asks(SIGN_IN, address) ||
+  /\/sessions?\/new\/?(?:\?|$)|[?&](?:SAMLRequest=|response_type=(?:code|id_token))/.test(address);
