@@ -43,6 +43,8 @@ export class Exchange {
   readonly drops = { unsent: 0, stale: 0, 'turned-away': 0, 'needs-http1': 0 };
   /** Nothing more will arrive. */
   over = false;
+/** Called once the connection has done its part, which may be well before the body has been read. */
+onCarried: (() => void) | undefined;
 
   readonly #meter: Meter;
   readonly #timeoutMs: number;
@@ -118,9 +120,16 @@ export class Exchange {
     this.#carrier = undefined;
     clearTimeout(this.#timer);
     // Under a rate limit the reader may have long to wait yet, and must stay stoppable.
-    if (this.#meter.allows(this.#mark)) this.#signal?.removeEventListener('abort', this.#stop);
-    this.#wake?.();
-  }
+    if (this.isCarried) {
+this.#signal?.removeEventListener('abort', this.#stop);
+if (!this.#failure) this.onCarried?.();
+}
+this.#wake?.();
+}
+
+get isCarried(): boolean {
+return this.over && this.#meter.allows(this.#mark);
+}
 
   onFailure(failure: Failure): void {
     if (this.over) return;

@@ -53,7 +53,13 @@ export class Reply {
     return this.#codings.length > 0;
   }
 
-  /** The next decoded chunk, or null at the whole end. Rejects with a `BodyError` if cut, stalled or corrupt. */
+  /** Calls back when the last byte has arrived, unless a rate limit still holds it. */
+whenCarried(then: () => void): void {
+if (this.#exchange.isCarried) then();
+else this.#exchange.onCarried = then;
+}
+
+/** The next decoded chunk, or null at the whole end. Rejects with a `BodyError` if cut, stalled or corrupt. */
   async read(): Promise<Buffer | null> {
     try {
       if (this.#error) throw this.#error;
