@@ -20,8 +20,8 @@ export interface Task {
 /** A place among an origin's requests. Giving it back twice does no harm. */
 export interface Slot {
   release(): void;
-/** Releases it to the next request at once, without waiting for the event loop to turn. */
-passOn(): void;
+  /** Releases it to the next request at once, without waiting for the event loop to turn. */
+  passOn(): void;
   /** Whether other requests to the origin are under way. */
   isShared(): boolean;
 }
@@ -220,17 +220,17 @@ export class Frontier {
     lane.active++;
     this.#inFlight++;
     const release = (): void => {
-if (released) return;
-released = true;
-lane.active--;
-this.#inFlight--;
-this.#ready.add(lane);
-this.resume();
-};
-const passOn = (): void => {
-release();
-this.#handOut(lane);
-};
-return { release, passOn, isShared: () => lane.active > 1 };
+      if (released) return;
+      released = true;
+      lane.active--;
+      this.#inFlight--;
+      this.#ready.add(lane);
+      this.resume();
+    };
+    const passOn = (): void => {
+      release();
+      this.#handOut(lane);
+    };
+    return { release, passOn, isShared: () => lane.active > 1 };
   }
 }

@@ -167,8 +167,8 @@ export async function receive(visit: Visit, reply: Reply, continued?: Partial): 
   const live = row.override === 'include' ? undefined : liveStreamIn(reply);
   if (live) return endWithout(crawl, row, 'skipped', { ...live, status });
   // The next request goes out before this body is unpacked.
-reply.whenCarried(slot.passOn);
-const head = await readUpTo(reply, HEAD_BYTES);
+  reply.whenCarried(slot.passOn);
+  const head = await readUpTo(reply, HEAD_BYTES);
   row.use = store.value('SELECT use FROM addresses WHERE id = ?', row.id) ?? row.use;
   const fileName = headers['content-disposition'] ? dispositionName(headers['content-disposition']) : undefined;
   const detection = await detect(head.bytes, { contentType: headers['content-type'], url, use: row.use, fileName });

@@ -43,8 +43,8 @@ export class Exchange {
   readonly drops = { unsent: 0, stale: 0, 'turned-away': 0, 'needs-http1': 0 };
   /** Nothing more will arrive. */
   over = false;
-/** Called once the connection has done its part, which may be well before the body has been read. */
-onCarried: (() => void) | undefined;
+  /** Called once the connection has done its part, which may be well before the body has been read. */
+  onCarried: (() => void) | undefined;
 
   readonly #meter: Meter;
   readonly #timeoutMs: number;
@@ -121,15 +121,15 @@ onCarried: (() => void) | undefined;
     clearTimeout(this.#timer);
     // Under a rate limit the reader may have long to wait yet, and must stay stoppable.
     if (this.isCarried) {
-this.#signal?.removeEventListener('abort', this.#stop);
-if (!this.#failure) this.onCarried?.();
-}
-this.#wake?.();
-}
+      this.#signal?.removeEventListener('abort', this.#stop);
+      if (!this.#failure) this.onCarried?.();
+    }
+    this.#wake?.();
+  }
 
-get isCarried(): boolean {
-return this.over && this.#meter.allows(this.#mark);
-}
+  get isCarried(): boolean {
+    return this.over && this.#meter.allows(this.#mark);
+  }
 
   onFailure(failure: Failure): void {
     if (this.over) return;

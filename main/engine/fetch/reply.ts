@@ -54,12 +54,12 @@ export class Reply {
   }
 
   /** Calls back when the last byte has arrived, unless a rate limit still holds it. */
-whenCarried(then: () => void): void {
-if (this.#exchange.isCarried) then();
-else this.#exchange.onCarried = then;
-}
+  whenCarried(then: () => void): void {
+    if (this.#exchange.isCarried) then();
+    else this.#exchange.onCarried = then;
+  }
 
-/** The next decoded chunk, or null at the whole end. Rejects with a `BodyError` if cut, stalled or corrupt. */
+  /** The next decoded chunk, or null at the whole end. Rejects with a `BodyError` if cut, stalled or corrupt. */
   async read(): Promise<Buffer | null> {
     try {
       if (this.#error) throw this.#error;

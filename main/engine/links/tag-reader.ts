@@ -83,9 +83,9 @@ export class TagReader {
       const first = view[at + 1] as number;
       this.start = at;
       this.closing = first === SLASH;
-      if (isLetter(first)) return this.readTag(at + 1);
-      if (first === SLASH && isLetter(view[at + 2] ?? 0)) return this.readTag(at + 2);
-      if (first === QUESTION && this.xml) return this.readTag(at + 1);
+      const name = this.closing ? at + 2 : at + 1;
+      if ((name < length && isLetter(view[name] as number)) || (first === QUESTION && this.xml))
+        return this.readTag(name);
       if (first === SLASH || first === BANG || first === QUESTION) return this.skipTo(this.endOfComment(at));
     }
     if (this.finished) return false;

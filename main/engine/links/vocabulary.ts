@@ -1,6 +1,9 @@
 const UNKNOWN = 0;
 export const FIRST_STATE = 1;
 
+/** A property name is compared with a literal by identity, which is far quicker than by content. */
+const interned = (word: string): string => Object.keys({ [word]: 0 })[0] as string;
+
 /**
  * Recognises a fixed set of names a byte at a time, ignoring case, so that no string is made for a tag or an
  * attribute. A name that ends in `*` stands for every name with that prefix.
@@ -18,7 +21,7 @@ export class Vocabulary {
       let state = FIRST_STATE;
       for (const letter of word.replace('*', '')) state = this.#extend(state, letter);
       if (word.endsWith('*')) this.steps.fill(state, state << 8, (state + 1) << 8);
-      this.names[state] = word;
+      this.names[state] = interned(word);
     }
   }
 
