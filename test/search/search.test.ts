@@ -109,3 +109,13 @@ test('several searches at once work beside a running copy', async () => {
   await run.done;
   expect(await thrice()).toEqual(Array(3).fill(['Late', 'Start']));
 });
+
+test('the page with that title comes before a shorter page that mentions it in its own', async () => {
+  const site = await serve({
+    '/': page('Home', links('/uses', '/class')),
+    '/uses': page('Uses of the class Kettle in other packages', '<p>None.</p>'),
+    '/class': page('Kettle', `<p>${'It boils water. '.repeat(20)}</p>`),
+  });
+  const { dir } = await copy(site);
+  expect((await searchCopy(dir, 'kettle'))[0].title).toBe('Kettle');
+});

@@ -22,6 +22,9 @@ const BATCH_CHARACTERS = 2_000_000;
 const BATCH_PAGES = 1000;
 const PATIENCE_MS = 60_000;
 
+/** BM25 knows only a whole page's length, by which a short page that mentions a title would beat the page that has it. */
+const TITLE_LENGTH = "(SELECT length(coalesce(nullif(title, ''), url)) FROM store.addresses WHERE id = words.rowid)";
+
 interface Entry {
   id: number;
   stamp: string;
@@ -100,10 +103,14 @@ export class TextIndex {
 
   /** The ids of the best pages. Those with every word in their title come first. */
   find(phrases: Phrase[], limit: number): number[] {
-    const best = (expression: string): number[] =>
-      this.#ids('SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 8, 1) LIMIT ?', expression, limit);
+    const best = (expression: string, scale = '1'): number[] =>
+      this.#ids(
+        `SELECT rowid FROM words WHERE words MATCH ? ORDER BY bm25(words, 8, 1) / ${scale} LIMIT ?`,
+        expression,
+        limit,
+      );
     const expression = matchExpression(phrases);
-    const byTitle = best(`title: (${expression})`);
+    const byTitle = best(`title: (${expression})`, TITLE_LENGTH);
     return byTitle.length < limit ? [...new Set([...byTitle, ...best(expression)])].slice(0, limit) : byTitle;
   }
 

@@ -42,7 +42,10 @@ async function postingsOf(term: string, prefix: boolean, { firstTerms }: Catalog
   const loaded = await Promise.all(
     numbers.slice(0, MOST_PIECES_OF_A_PREFIX).map((at) => load<Postings[]>(`terms-${at}`)),
   );
-  return loaded.flat().filter(([other]) => fits(other));
+  const found = loaded.flat().filter(([other]) => fits(other));
+  // All the longer words count as one. Scoring each apart is slow, and favours pages that are lists of words.
+  const longer = found.flatMap(([other, numbers]) => (other === term ? [] : numbers));
+  return [...found.filter(([other]) => other === term), [`${term}*`, longer]];
 }
 
 /** The part of the index that `postings` cover, as MiniSearch reads it. */
