@@ -4,6 +4,7 @@ import {
   IconAlertTriangle,
   IconArrowDown,
   IconCircleCheck,
+  IconHandStop,
   IconPlayerPause,
 } from '@tabler/icons-react';
 import type { Copy } from '../../app/api.ts';
@@ -27,6 +28,7 @@ export const isAtRest = (copy: Copy): boolean => canRead(copy) && copy.status !=
 export function healthOf(copy: Copy): Health {
   const { status, progress, outcome } = copy;
   if (status === 'unavailable') return { label: 'Unavailable', tone: 'bad', icon: IconAlertCircle };
+  if (progress?.cards.length) return { label: 'Needs you', tone: 'warn', icon: IconHandStop };
   if (progress?.phase === 'paused') return { label: 'Paused', tone: 'warn', icon: IconPlayerPause };
   if (status === 'running') {
     return { label: progress?.updating ? 'Updating' : 'Copying', tone: 'good', icon: IconArrowDown };

@@ -157,7 +157,7 @@ export const sitemap: TabView<'sitemap'> = {
   ],
   actionsWidth: 140,
   actions: (row, id) => [
-    row.reason === 'foreign-host' && ['Allow this host', () => append(id, 'allowedHosts', row.host)],
+    row.reason === 'foreign-host' && row.host !== '' && ['Allow this host', () => append(id, 'allowedHosts', row.host)],
   ],
   empty: {
     icon: IconSitemap,

@@ -24,9 +24,9 @@ function RunningCopies() {
     .filter((copy) => copy.status === 'running' && !location.includes(copy.id))
     .slice(0, MOST_SHORTCUTS)
     .map((copy) => {
-      const { icon: Icon, label } = healthOf(copy);
+      const { icon: Icon, label, tone } = healthOf(copy);
       return (
-        <Link key={copy.id} href={copyRoute(copy.id)} className="tag" data-tone="good">
+        <Link key={copy.id} href={copyRoute(copy.id)} className="tag" data-tone={tone}>
           <Icon size={14} aria-label={label} />
           <span className="clip">{copy.name}</span>
         </Link>

@@ -112,7 +112,8 @@ export function Wizard() {
         >
           {step > 0 ? 'Back' : 'Cancel'}
         </Button>
-        {step === LAST && (
+        {/* A trial is a page limit, which "Copy the rest" lifts. It would take the person's own limit with it. */}
+        {step === LAST && !plan.draft.values.maxPages && (
           <Button
             variant="default"
             disabled={blocked || starting.isPending}

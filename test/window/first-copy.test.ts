@@ -112,6 +112,9 @@ test('sections, kinds of file and advanced settings reach the engine; a trial gr
   await app.named('textbox', 'Extra headers').fill('X-Team: blue');
   await app.page.locator('input[type=file]').setInputFiles(cookies);
   await app.named('button', 'Remove the cookie file').waitFor();
+  await app.named('textbox', 'Page limit').fill('500');
+  expect(await app.named('button', 'Try 10 pages first').count()).toBe(0);
+  await app.named('textbox', 'Page limit').fill('');
   await app.click('Try 10 pages first');
   await app.heading(/up to the page limit/);
   const folder = await app.folder();

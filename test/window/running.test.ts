@@ -55,6 +55,10 @@ test('a suggested rule takes one click', async () => {
   const site = await endlessSite();
   const app = await drive();
   await app.copy(site.url());
+  await app.named('region', 'Status').waitFor();
+  await app.library();
+  await app.sees('Needs you');
+  await app.named('link', /./, app.page.getByRole('article')).click();
   await app.click('Add the rule');
   await app.heading(READY);
   expect(savedFiles(await app.folder(), site)).toHaveLength(5);

@@ -51,12 +51,25 @@ export async function tour(app, look) {
   await lookAtDialog('export', 'ZIP file');
   await app.menu('Remove');
   await lookAtDialog('remove', 'Keep the files');
+  await app.menu('Equivalent command');
+  await lookAtDialog('command', 'sitefold copy');
   await app.click('Read', app.named('region', 'Status'));
   await app.reader.getByRole('heading').first().waitFor();
   await look('reader');
+  await app.page.getByLabel('Search this copy').fill('star');
+  await app.page.keyboard.press('Enter');
+  await app.sees(/^\d+ results$/);
+  await look('search');
+  await app.named('textbox', 'Original address').fill('example.test/missing');
+  await app.page.keyboard.press('Enter');
+  await app.named('button', 'Open online').waitFor();
+  await look('not in the copy');
 
   await app.library();
   await app.click('New copy');
+  await app.named('textbox', 'Website address').fill(site.url('/gone.html'));
+  await app.named('button', 'Check again').waitFor();
+  await look('wrong address');
   await app.named('textbox', 'Website address').fill(site.url());
   await app.sees('Harbour handbook');
   await look('which site');
@@ -71,6 +84,11 @@ export async function tour(app, look) {
   await app.row('Harbour handbook').waitFor();
   await app.tab('Waiting');
   await look('running');
+  await app.click('Pause');
+  await app.tab('Skipped');
+  await app.sees('Nothing was skipped');
+  await look('paused, with an empty list');
+  await app.click('Resume');
   await app.click('Speed and limits');
   await lookAtDialog('limits', 'Connections');
   await app.library();
