@@ -72,3 +72,13 @@ test('secrets that the desktop app encrypted are explained, and can be given aga
   expect((await user.run('update', 'copy', '--header', 'X-Key: new')).status).toBe(0);
   expect(site.requests('/a.html').at(-1).headers['x-key']).toBe('new');
 });
+
+test.each([
+  ['127.0.0.1', 1000, 'has expired'],
+  ['other.test', 0, 'no cookie is for 127.0.0.1'],
+])('a cookie for %s that expires at %i is of no use, and the user is told', async (host, expiry, warning) => {
+  const user = terminal();
+  writeFileSync(join(user.cwd, 'cookies.txt'), `${host}\tFALSE\t/\tFALSE\t${expiry}\tid\t1\n`);
+  const output = await user.run('copy', (await members()).url(), '--out', 'copy', '--cookies', 'cookies.txt');
+  expect(JSON.stringify(output)).toContain(warning);
+});

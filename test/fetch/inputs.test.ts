@@ -155,6 +155,10 @@ test("Retry-After is seconds, or a date on the server's clock", () => {
   expect(waits).toEqual([2000, 60_000, undefined, undefined]);
 });
 
+test('a Basic challenge says how to give the password', () => {
+  expect(failureOfStatus(401, { 'www-authenticate': 'Basic realm=x' }).detail).toContain('user:password@');
+});
+
 test("a project's date may be written with an offset or a space", () => {
   const read = (text) => projectSchema.shape.createdAt.safeParse(text).data;
   const moment = '2024-05-01T10:00:00.000Z';

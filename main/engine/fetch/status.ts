@@ -79,7 +79,10 @@ function reasonOf(status: number): Reason {
 /** Names a reply that is not the file. `head`, the start of its body, tells a bot challenge from a refusal. */
 export function failureOfStatus(status: number, headers: Headers, head?: Buffer): Failure {
   const service = announcedChallenge(headers) ?? (head && CHALLENGE_STATUSES.has(status) && challengeIn(head));
-  return service ? { reason: 'bot-challenge', status, detail: service } : { reason: reasonOf(status), status };
+  if (service) return { reason: 'bot-challenge', status, detail: service };
+  const failure = { reason: reasonOf(status), status };
+  const wantsBasic = status === 401 && /^basic\b/i.test(headers['www-authenticate'] ?? '');
+  return wantsBasic ? { ...failure, detail: 'it takes user:password@ before the host in the address' } : failure;
 }
 
 /** Whether the same request may succeed a little later. */
