@@ -99,6 +99,32 @@ test('old and unusual servers are understood', async () => {
   expect((await fetchRaw((socket) => socket.end('SSH-2.0-Server\r\n'))).failure.reason).toBe('bad-response');
 });
 
+test.each([
+  ['bare line feeds', 'HTTP/1.1 200 OK\nContent-Length: 2\n\nhi'],
+  ['a space in a name', 'HTTP/1.1 200 OK\r\nBad Name: v\r\nContent-Length: 2\r\n\r\nhi'],
+  ['a folded line', 'HTTP/1.1 200 OK\r\nX: a\r\n b\r\nContent-Length: 2\r\n\r\nhi'],
+  ['a control byte', 'HTTP/1.1 200 OK\r\nX: a\x01\r\n\r\nhi'],
+  [
+    'a length beside chunks',
+    'HTTP/1.1 200 OK\r\nContent-Length: 9\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nhi\r\n0\r\n\r\n',
+  ],
+  ['an unasked 100', 'HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi'],
+])('an answer with %s is read, as browsers read it', async (_, answer) => {
+  expect(await fetchRaw((socket) => socket.end(answer))).toMatchObject({ text: 'hi' });
+});
+
+test('a sloppy server gives large bodies whole, and cut ones as cut', async () => {
+  const head = `HTTP/1.1 200 OK\nX Y: z\nContent-Length: ${LARGE.length}\n\n`;
+  const sending = (body) => fetchRaw((socket) => socket.end(Buffer.concat([Buffer.from(head), body])));
+  expect((await sending(LARGE)).body.equals(LARGE)).toBe(true);
+  expect((await sending(LARGE.subarray(1))).failure.reason).toBe('cut-short');
+  const reset = await fetchRaw((socket) => {
+    socket.write('HTTP/1.1 200 OK\nX Y: z\n\nhalf');
+    setTimeout(() => socket.resetAndDestroy(), 30);
+  });
+  expect(reset.failure.reason).toBe('cut-short');
+});
+
 test('silence before or within a body is a timeout, but a slow reader is not', async () => {
   const settings = { timeout: 0.2 };
   expect((await fetchOne(() => {}, '/', settings)).failure.reason).toBe('timeout');

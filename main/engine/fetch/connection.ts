@@ -17,7 +17,9 @@ export type Dropped =
   | 'stale'
   /** A new connection was closed on its first request, as a server with too many does. */
   | 'turned-away'
-  | 'needs-http1';
+  | 'needs-http1'
+  /** The answer was not strictly valid HTTP/1. */
+  | 'needs-leniency';
 
 /** What a connection tells its pool. */
 export interface ConnectionEvents {

@@ -40,7 +40,7 @@ export class Exchange {
   /** Time spent waiting for a connection, which says nothing about the server's load. */
   queuedMs = 0;
   /** How often a connection has dropped it unanswered, in each way. */
-  readonly drops = { unsent: 0, stale: 0, 'turned-away': 0, 'needs-http1': 0 };
+  readonly drops = { unsent: 0, stale: 0, 'turned-away': 0, 'needs-http1': 0, 'needs-leniency': 0 };
   /** Nothing more will arrive. */
   over = false;
   /** Called once the connection has done its part, which may be well before the body has been read. */

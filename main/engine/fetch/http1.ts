@@ -2,9 +2,22 @@
 import Client from 'undici/lib/dispatcher/client.js';
 import type { Connection, ConnectionEvents } from './connection.ts';
 import type { Line } from './dialer.ts';
-import type { Exchange } from './exchange.ts';
-import { FetchError, failureOf } from './faults.ts';
+import type { Exchange, Outgoing } from './exchange.ts';
+import { FetchError, failureOf, isMalformed } from './faults.ts';
 import { MAX_HEADER_BYTES, readHead } from './head.ts';
+
+/** A forwarding proxy is asked for the whole address. */
+export const addressed = ({ outgoing }: Exchange, origin: string, { forwarding }: Line): Outgoing =>
+  forwarding
+    ? { method: outgoing.method, path: origin + outgoing.path, headers: { ...outgoing.headers, ...forwarding } }
+    : outgoing;
+
+/** The parser takes a reset for the end of a body that has no stated length. */
+export function endOrCut(exchange: Exchange, { socket }: Line): void {
+  const { 'content-length': length, 'transfer-encoding': chunked } = exchange.head?.headers ?? {};
+  if (socket.errored && !length && !chunked) exchange.onFailure({ reason: 'cut-short' });
+  else exchange.onEnd();
+}
 
 /** One HTTP/1.1 socket, driven by undici's lowest layer: no streams, no pool, no timers of its own. */
 export class Http1Connection implements Connection {
@@ -38,18 +51,14 @@ export class Http1Connection implements Connection {
   }
 
   send(exchange: Exchange): void {
-    const { socket, forwarding } = this.#line;
-    const { method, path, headers } = exchange.outgoing;
+    const { socket } = this.#line;
     const reused = this.#used;
     let written = false;
     const carrier = { resume: () => {}, abort: () => this.destroy() };
     this.#used = true;
     exchange.onSent(carrier);
 
-    const request = forwarding
-      ? { method, path: this.#origin + path, headers: { ...headers, ...forwarding } }
-      : exchange.outgoing;
-    this.#client.dispatch(request, {
+    this.#client.dispatch(addressed(exchange, this.#origin, this.#line), {
       onConnect: () => {
         written = true;
       },
@@ -64,15 +73,13 @@ export class Http1Connection implements Connection {
       onComplete: () => {
         // Only after this call does undici close a connection that the server will not keep.
         queueMicrotask(() => this.usable && this.#events.onFree(this));
-        // undici takes a reset for the end of a body that has no stated length.
-        const { 'content-length': length, 'transfer-encoding': chunked } = exchange.head?.headers ?? {};
-        if (socket.errored && !length && !chunked) exchange.onFailure({ reason: 'cut-short' });
-        else exchange.onEnd();
+        endOrCut(exchange, this.#line);
       },
       onError: (error) => {
         socket.destroy();
         const failure = failureOf(error);
-        if (exchange.head || failure.reason !== 'connection-lost') exchange.onFailure(failure);
+        if (!exchange.head && isMalformed(error)) this.#events.onDropped(exchange, 'needs-leniency', failure);
+        else if (exchange.head || failure.reason !== 'connection-lost') exchange.onFailure(failure);
         else if (!reused) this.#events.onDropped(exchange, 'turned-away', failure);
         else this.#events.onDropped(exchange, written ? 'stale' : 'unsent', failure);
       },

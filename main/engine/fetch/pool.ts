@@ -12,7 +12,7 @@ export interface PoolLimits {
 }
 
 /** A request that is dropped more often than this has met a fault, not a stale connection. */
-const QUIET_RESENDS = { stale: 1, 'turned-away': 1, 'needs-http1': 1, unsent: 200 };
+const QUIET_RESENDS = { stale: 1, 'turned-away': 1, 'needs-http1': 1, 'needs-leniency': 2, unsent: 200 };
 /** How long a server that has turned a connection away is offered no more. */
 const CROWDED_MS = 5000;
 /** A new connection that goes unanswered this long may be waiting for one of ours to close. */
@@ -34,6 +34,7 @@ export class Pool implements ConnectionEvents {
   #shared: Connection | undefined;
   #waiting: Exchange[] = [];
   #http2Failed = false;
+  #isSloppy = false;
   /** HTTP/1.1 connections that have carried a whole answer. */
   readonly #proven = new Set<Connection>();
   /** Spare connections are opened only until the server shows that it minds them. */
@@ -80,7 +81,7 @@ export class Pool implements ConnectionEvents {
   onFree(connection: Connection): void {
     this.#proven.add(connection);
     this.#idle.push(connection);
-    if (this.#owed > 0 || this.#open.size > this.#limits.connections) {
+    if (this.#isSloppy || this.#owed > 0 || this.#open.size > this.#limits.connections) {
       this.#owed = Math.max(0, this.#owed - 1);
       this.#closeIdle(-1);
     }
@@ -106,8 +107,9 @@ export class Pool implements ConnectionEvents {
       this.protocol = 'http1';
       this.#shared = undefined;
     }
+    this.#isSloppy ||= how === 'needs-leniency';
     // Whatever ended that connection has probably ended its idle neighbours.
-    if (how === 'stale') this.#closeIdle();
+    if (how === 'stale' || how === 'needs-leniency') this.#closeIdle();
     exchange.onReturned();
     this.#waiting.push(exchange);
     this.#assign();
@@ -198,7 +200,11 @@ export class Pool implements ConnectionEvents {
     const opening = this.#dialer.open(this.#limits.http2 && !this.#http2Failed, dial.signal);
     // The protocol's code loads while the handshake travels.
     const [line, { Http1Connection }] = await Promise.all([opening, import('./http1.ts')]);
-    const Protocol = line.http2 ? (await import('./http2.ts')).Http2Connection : Http1Connection;
+    const Protocol = line.http2
+      ? (await import('./http2.ts')).Http2Connection
+      : this.#isSloppy
+        ? (await import('./lenient.ts')).LenientConnection
+        : Http1Connection;
     dial.signal.throwIfAborted();
     if (line.socket.destroyed) throw line.socket.errored ?? new Error('closed at once');
     if (line.http2 && (this.#shared?.usable || this.#http2Failed)) line.socket.destroy();

@@ -1,0 +1,56 @@
+import { request } from 'node:http';
+import type { Connection, ConnectionEvents } from './connection.ts';
+import type { Line } from './dialer.ts';
+import type { Exchange } from './exchange.ts';
+import { FetchError, failureOf } from './faults.ts';
+import { MAX_HEADER_BYTES, readHead } from './head.ts';
+import { addressed, endOrCut } from './http1.ts';
+
+/**
+ * For servers whose HTTP/1 only a forgiving parser reads. It carries one request, since after a malformed answer
+ * nothing says where the next one starts.
+ */
+export class LenientConnection implements Connection {
+  readonly #origin: string;
+  readonly #line: Line;
+
+  constructor(origin: string, line: Line, events: ConnectionEvents) {
+    this.#origin = origin;
+    this.#line = line;
+    line.socket.once('close', () => events.onClosed(this));
+  }
+
+  get usable(): boolean {
+    return !this.#line.socket.destroyed;
+  }
+
+  send(exchange: Exchange): void {
+    const { socket } = this.#line;
+    const { method, path, headers } = addressed(exchange, this.#origin, this.#line);
+    const carrier = { resume: () => {}, abort: () => this.destroy() };
+    const fail = (error: unknown): void => exchange.onFailure(failureOf(error));
+    exchange.onSent(carrier);
+    const options = {
+      method,
+      path,
+      headers: { host: new URL(this.#origin).host, ...headers },
+      createConnection: () => socket,
+      insecureHTTPParser: true,
+      maxHeaderSize: MAX_HEADER_BYTES,
+    };
+    const sent = request(options, (response) => {
+      carrier.resume = () => void response.resume();
+      exchange.onHead(readHead(response.statusCode ?? 0, response.rawHeaders));
+      response.on('data', (chunk: Buffer) => exchange.onData(chunk) || response.pause());
+      response.on('error', fail).on('end', () => {
+        if (!exchange.over) endOrCut(exchange, this.#line);
+        socket.destroy();
+      });
+    });
+    sent.on('error', fail).end();
+  }
+
+  destroy(): void {
+    this.#line.socket.destroy(new FetchError({ reason: 'stopped' }));
+  }
+}
