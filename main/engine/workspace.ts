@@ -51,6 +51,6 @@ export class Workspace {
     );
     this.store.setMeta('roots', this.roots);
     this.scope = makeScope(this.settings, this.roots);
-    this.admission.reset({ predicting: true });
+    this.admission.reset();
   }
 }

@@ -296,6 +296,20 @@ describe('limits and runaways', () => {
     ]);
   });
 
+  test('a link that already leads to its file stays as written, unless a base gave it that meaning', async () => {
+    const site = await serve({
+      '/docs/': page(
+        'Start',
+        `${links('../docs/a.html')}<iframe srcdoc="<base href='img/'><img src='a.png'>"></iframe>`,
+      ),
+      '/docs/a.html': page('A'),
+      '/docs/img/a.png': png(),
+    });
+    const text = (await copy(site.url('/docs/'))).text(site.url('/docs/'));
+    expect(text).toContain('href="../docs/a.html"');
+    expect(text).toContain("src='img/a.png'");
+  });
+
   test('a page that a menu script names is saved, and a challenge sent as a success is not', async () => {
     const site = await serve({
       '/': page('Start', `<script src="menu.js"></script>${links('/guarded')}`),

@@ -7,6 +7,7 @@ import {
   foldPath,
   guessPath,
   hrefBetween,
+  leadsBetween,
   pathFor,
 } from '../../main/engine/mirror/names.ts';
 
@@ -118,6 +119,19 @@ const PIECES = [
 const text = fc.array(fc.constantFrom(...PIECES), { maxLength: 20, size: 'max' }).map((parts) => parts.join(''));
 const keys = text.map((path) => new URL(`http://h.test/${path}`).href);
 const types = fc.constantFrom(HTML, 'text/css', 'application/pdf', 'application/octet-stream', 'x/unheard-of');
+
+test('an address is right as written only if a browser would reach the file by it', () => {
+  const path = fc
+    .array(fc.constantFrom('a', 'b', 'a.b', 'a%', 'a:b'), { minLength: 1, maxLength: 3 })
+    .map((steps) => `host/${steps.join('/')}`);
+  const property = fc.property(path, path, fc.nat(4), fc.nat(3), (from, to, ups, dropped) => {
+    const href = '../'.repeat(ups) + to.split('/').slice(dropped).join('/');
+    const reaches =
+      /^[\w./]*$/.test(href) && new URL(href, `file:///x/y/z/copy/${from}`).href === `file:///x/y/z/copy/${to}`;
+    expect(leadsBetween(href, from, to)).toBe(reaches && href !== '');
+  });
+  fc.assert(property, { seed: 5, numRuns: 5000 });
+});
 
 test('every name is valid everywhere, stays inside its host, and can be linked to', () => {
   const property = fc.property(keys, types, fc.option(text, { nil: undefined }), keys, (key, type, given, from) => {

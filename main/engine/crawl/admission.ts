@@ -43,10 +43,16 @@ export class Admission {
     this.#workspace = workspace;
   }
 
-  /** Forgets what it knew of targets. While `predicting`, a link to a queued address gets the guess at its file. */
-  reset({ predicting }: { predicting: boolean }): void {
-    this.#predicting = predicting;
+  /** Forgets what it knew of targets. From now on, a link to a queued address gets the guess at its file. */
+  reset(): void {
+    this.#predicting = true;
     this.#targets.clear();
+  }
+
+  /** From now on, links lead only to saved files. `hashes` has, by id, the hash of the path that is due. */
+  stopPredicting(hashes: Int32Array): void {
+    this.#predicting = false;
+    this.#targets.forget(({ id, hash }) => hash !== hashes[id]);
   }
 
   /** Admits an address that the document `parent` refers to. */

@@ -102,7 +102,7 @@ export class Crawl {
   async run(): Promise<Interruption | undefined> {
     const { admission } = this.workspace;
     const over = once(this.#events, 'over');
-    admission.reset({ predicting: true });
+    admission.reset();
     admission.onQueued = (origin) => this.frontier.wake(origin);
     void this.track(async () => {
       await this.starts.seed();

@@ -4,7 +4,7 @@ import { type Detection, type Judgement, judgeType } from '../../../app/rules/ty
 import { isPageType } from '../../../app/rules/type-names.ts';
 import { detect, HEAD_BYTES, refine } from '../detect/detect.ts';
 import type { Reply } from '../fetch/client.ts';
-import { challengeInPage } from '../fetch/status.ts';
+
 import { isScannable } from '../links/scan.ts';
 import { admitLinks } from '../mirror/documents.ts';
 import { dispositionName } from '../mirror/names.ts';
@@ -107,13 +107,13 @@ async function receiveDocument(visit: Visit, glimpse: Glimpse, body: Buffer): Pr
   const { workspace } = crawl;
   const { reply, detection } = glimpse;
   const { type } = detection;
-  const challenge = isPageType(type) && challengeInPage(body);
-  if (challenge) return endWithout(crawl, row, 'failed', challenge);
+
   const travelled = reply.packed();
   const isCode = type === 'text/javascript';
   const job: ScanJob = { bytes: body, type, charset: charsetOf(reply.headers), pack: !travelled && !isCode };
   job.pageEncoding = pageEncodingFor(workspace.store, row, job);
   const scanned = await workspace.scanner.scan(job);
+  if (scanned.challenge && !crawl.signal.aborted) return endWithout(crawl, row, 'failed', scanned.challenge);
   const rendered = isPageType(type) ? await crawl.rendering.snapshot(visit, reply, body, scanned.scan) : undefined;
   const snapshot = rendered && 'snapshot' in rendered ? rendered.snapshot : undefined;
   const scan = snapshot

@@ -21,6 +21,10 @@ export class Recent<Key, Value> {
     this.#young.set(key, value);
   }
 
+  forget(isStale: (value: Value) => boolean): void {
+    for (const half of [this.#young, this.#old]) for (const [key, value] of half) if (isStale(value)) half.delete(key);
+  }
+
   clear(): void {
     this.#young.clear();
     this.#old.clear();

@@ -1,4 +1,7 @@
 import { crc32 } from 'node:zlib';
+import type { Failure } from '../../../app/reasons.ts';
+import { isPageType } from '../../../app/rules/type-names.ts';
+import { challengeInPage } from '../fetch/status.ts';
 import type { Role } from '../links/findings.ts';
 import { type Scan, scanDocument, scannersReady } from '../links/scan.ts';
 import { type Packed, pack } from '../store/originals.ts';
@@ -16,6 +19,8 @@ export interface Scanned {
   scan: Scan;
   checksum: number;
   packed?: Packed;
+  /** The page is a bot challenge. */
+  challenge?: Failure;
 }
 
 /** A result on its way between threads, where an object for each reference would cost more than finding it did. */
@@ -32,6 +37,7 @@ export function scanNow(view: Uint8Array, job: Omit<ScanJob, 'bytes'>): Scanned 
   return {
     scan: scanDocument(bytes, job.type, job.charset, job.pageEncoding),
     checksum: crc32(bytes),
+    challenge: isPageType(job.type) ? challengeInPage(bytes) : undefined,
     packed: job.pack ? pack(bytes) : undefined,
   };
 }

@@ -12,7 +12,7 @@ interface Waiting {
 }
 
 /** With this much waiting for the thread, the caller's own is the quicker. */
-const CAPACITY = 6 * 2 ** 20;
+const CAPACITY = 12 * 2 ** 20;
 
 /** A thread that scans documents in the order given. Their bytes go round a ring, and messages carry many jobs. */
 export class ScanThread {
@@ -22,15 +22,16 @@ export class ScanThread {
   });
   readonly #waiting: Waiting[] = [];
   #unsent: SharedJob[] = [];
-  #isReady = false;
+  #hasFailed = false;
+  isReady = false;
 
   constructor() {
     this.#worker.on('message', (parcels: Parcel[]) => {
-      this.#isReady = true;
+      this.isReady = true;
       for (const parcel of parcels) this.#waiting.shift()?.resolve(unwrap(parcel));
     });
     this.#worker.on('error', (error) => {
-      this.#isReady = false;
+      this.#hasFailed = true;
       for (const { reject } of this.#waiting.splice(0)) reject(error);
     });
   }
@@ -41,7 +42,7 @@ export class ScanThread {
 
   /** Undefined if the thread cannot take the job now. */
   offer({ bytes, type, charset, pageEncoding, pack }: ScanJob): Promise<Scanned> | undefined {
-    const start = this.#isReady ? this.#roomFor(bytes.length) : undefined;
+    const start = this.#hasFailed ? undefined : this.#roomFor(bytes.length);
     if (start === undefined) return undefined;
     const job = { type, charset, pageEncoding, pack, start, end: start + copyShared(bytes, this.#ring, start) };
     if (this.#unsent.push(job) === 1) setImmediate(() => this.#worker.postMessage(this.#unsent.splice(0)));

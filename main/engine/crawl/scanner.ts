@@ -2,7 +2,7 @@ import { runScanJob, type ScanJob, type Scanned } from './scan-job.ts';
 import { ScanThread } from './scan-thread.ts';
 
 /** A small site is done before a thread would have started. */
-const BYTES_BEFORE_THREADS = 2 ** 20;
+const BYTES_BEFORE_THREADS = 256 * 1024;
 /** Below this, handing a document over costs more than scanning it. */
 const SMALLEST_HANDED_OVER = 512;
 
@@ -16,6 +16,11 @@ export class Scanner {
     this.#mostThreads = mostThreads;
   }
 
+  /** Starts a thread ahead of need, while the first request is on its way. */
+  warm(): void {
+    if (this.#threads.length === 0 && this.#mostThreads > 0) this.#threads.push(new ScanThread());
+  }
+
   scan(job: ScanJob): Promise<Scanned> {
     if (job.bytes.length < SMALLEST_HANDED_OVER) return runScanJob(job);
     this.#scannedBytes += job.bytes.length;
@@ -23,7 +28,9 @@ export class Scanner {
     while (this.#scannedBytes > BYTES_BEFORE_THREADS && threads.length < this.#mostThreads)
       threads.push(new ScanThread());
     threads.sort((a, b) => a.backlog - b.backlog);
-    return threads[0]?.offer(job) ?? runScanJob(job);
+    const [idlest] = threads;
+    const isWorthIt = idlest?.isReady || this.#scannedBytes > BYTES_BEFORE_THREADS;
+    return (isWorthIt && idlest?.offer(job)) || runScanJob(job);
   }
 
   async close(): Promise<void> {

@@ -166,6 +166,7 @@ export async function visitAddress(crawl: Crawl, row: AddressRow, task: Task, sl
   await host.turn(signal);
   if (signal.aborted) return;
   crawl.noteRequest(url);
+  if (typed) crawl.workspace.scanner.warm();
   const failure = await ask(visit, typed);
   if (failure) await retryOrGiveUp(visit, failure);
 }

@@ -271,5 +271,7 @@ export class MarkupFinder {
 /** Resolves one address against another, when both may still be relative. */
 function joinAddress(base: string, value: string): string {
   if (URL.canParse(value, base)) return new URL(value, base).href;
-  return /^(\/|https?:)/i.test(value) ? value : base.slice(0, base.lastIndexOf('/') + 1) + value;
+  if (/^(\/|https?:)/i.test(value)) return value;
+  // `./` keeps the result from passing for a link that is right as written.
+  return `${base.startsWith('/') ? '' : './'}${base.slice(0, base.lastIndexOf('/') + 1)}${value}`;
 }

@@ -2,39 +2,35 @@ import { type AddressChange, answeredAt } from '../store/addresses.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import type { Workspace } from '../workspace.ts';
-import { fallbackPath, foldPath, pathFor } from './names.ts';
+import { fallbackPath, foldPath, parentOf, pathFor } from './names.ts';
 
 type Named = Pick<AddressRow, 'id' | 'key' | 'type' | 'fileName'>;
 export type Claim = Required<Pick<AddressChange, 'foldedPath' | 'displaced'>> & { path: string };
 
+const NAMED = 'SELECT id FROM addresses WHERE foldedPath = ?';
+const NAMED_OR_BELOW = `${NAMED} UNION ALL SELECT id FROM addresses WHERE foldedPath > ? AND foldedPath < ? LIMIT ?`;
+
 export const wantedPath = (row: Named): string => pathFor(row.key, row.type ?? '', row.fileName ?? undefined);
 
 /** The other files that keep `id` from this path: one of that name, one named like a folder on it, or one below it. */
-export function blockersOf(store: Store, id: number, path: string, limit: number): AddressRow[] {
+export function blockersOf({ store, staging }: Workspace, id: number, path: string, limit: number): AddressRow[] {
   const folded = foldPath(path);
-  const folders: string[] = [];
-  // Files lie below a host's folder, so the first step cannot be one.
-  for (let at = folded.indexOf('/', folded.indexOf('/') + 1); at > 0; at = folded.indexOf('/', at + 1)) {
-    folders.push(folded.slice(0, at));
+  const ids = store.column<number>(NAMED_OR_BELOW, folded, `${folded}/`, `${folded}0`, limit + 1);
+  const folder = parentOf(folded);
+  // A folder that holds a file is itself no file, and lies below none.
+  for (let above = folder; above && !staging.hasFolder(folder); above = parentOf(above)) {
+    ids.unshift(...store.column<number>(NAMED, above));
   }
-  const ids = store.column<number>(
-    `SELECT id FROM addresses WHERE foldedPath IN (?${', ?'.repeat(folders.length)})
-     UNION ALL SELECT id FROM addresses WHERE foldedPath > ? AND foldedPath < ? LIMIT ${limit + 1}`,
-    folded,
-    ...folders,
-    `${folded}/`,
-    `${folded}0`,
-  );
   return ids.filter((other) => other !== id).map((other) => store.address(other) as AddressRow);
 }
 
 /** Finds a path that is free, also of the user's own files, on a disk that ignores case and Unicode form. The caller stores it at once. */
-export function claimPath({ store, staging }: Workspace, row: AddressRow): Claim {
+export function claimPath(workspace: Workspace, row: AddressRow): Claim {
   const wanted = wantedPath(row);
   for (let path = wanted, round = 0; ; round++) {
-    const [blocker] = blockersOf(store, row.id, path, 1);
+    const [blocker] = blockersOf(workspace, row.id, path, 1);
     const foldedPath = foldPath(path);
-    const isFree = !blocker && (foldedPath === row.foldedPath || !staging.isOccupied(path));
+    const isFree = !blocker && (foldedPath === row.foldedPath || !workspace.staging.isOccupied(path));
     if (isFree) return { path, foldedPath, displaced: path === wanted ? 0 : 1 };
     const steps = (blocker?.path ?? path).split('/').length;
     const blockedFolder = steps < path.split('/').length ? path.split('/', steps).join('/') : undefined;
@@ -44,6 +40,7 @@ export function claimPath({ store, staging }: Workspace, row: AddressRow): Claim
 
 /** `folder/` and `folder/index.html` are usually one page, and then one file. */
 export function findTwin(store: Store, row: AddressRow): AddressRow | undefined {
+  // Spares most pages the search.
   if (/\/(?!index)[\w-]+\.html$/.test(row.key) && !row.key.includes('?')) return undefined;
   const folderOf = (of: AddressRow): string => new URL('.', answeredAt(of)).pathname;
   const id = store.value<number>(

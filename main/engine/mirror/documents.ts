@@ -7,7 +7,7 @@ import { splice } from '../links/splice.ts';
 import { answeredAt } from '../store/addresses.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Workspace } from '../workspace.ts';
-import { hrefBetween } from './names.ts';
+import { hrefBetween, leadsBetween } from './names.ts';
 
 /** What each of a document's references leads to. */
 export interface Resolved {
@@ -44,10 +44,7 @@ function replacementFor(
   base: Address,
   path: string,
 ): string | undefined {
-  if (target?.path) {
-    const href = hrefBetween(path, target.path);
-    return href === value ? undefined : href;
-  }
+  if (target?.path) return leadsBetween(value, path, target.path) ? value : hrefBetween(path, target.path);
   if (kind === 'guess' || kind === 'tentative') return undefined;
   const url = target?.url ?? toAddress(value, base);
   const live = url && liveAddress(url);

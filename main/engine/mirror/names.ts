@@ -11,6 +11,8 @@ const SERVER_EXTENSION = /^(php\d?|phtml|aspx?|as[hm]x|axd|jspx?|jsf|do|action|c
 /** Pages and scripts ask for these by their address. */
 const PAGE_PART = /^(image|font|audio|video)\/|^text\/(css|javascript)$/;
 
+const PLAIN_PATH = /^[\w./-]*$/;
+
 const TYPE_BY_USE: Partial<Record<LinkUse, string>> = {
   page: HTML,
   frame: HTML,
@@ -56,6 +58,8 @@ export function fallbackPath(path: string, key: UrlKey, blockedFolder?: string):
   return portablePath(folders, portableName(name));
 }
 
+export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+
 /** Equal for paths that are one file on a disk that ignores case and Unicode form. */
 export function foldPath(path: string): string {
   if (/^[ -~]*$/.test(path)) return path.toLowerCase();
@@ -77,7 +81,19 @@ export function hrefBetween(fromPath: string, toPath: string): string {
   let up = '';
   for (let at = fromPath.indexOf('/', shared); at >= 0; at = fromPath.indexOf('/', at + 1)) up += '../';
   const down = toPath.slice(shared);
-  return up + (/^[\w./-]*$/.test(down) ? down : down.replace(/[^\w./~@+=-]+/g, encodeURIComponent));
+  return up + (PLAIN_PATH.test(down) ? down : down.replace(/[^\w./~@+=-]+/g, encodeURIComponent));
+}
+
+/** Whether a plain relative address, as written, already leads from one file to the other. */
+export function leadsBetween(href: string, fromPath: string, toPath: string): boolean {
+  let [written, folder] = [0, fromPath.lastIndexOf('/')];
+  for (; href.startsWith('../', written) && folder > 0; written += 3) folder = fromPath.lastIndexOf('/', folder - 1);
+  if (toPath.length - folder - 1 !== href.length - written || !PLAIN_PATH.test(href)) return false;
+  for (let at = toPath.length - 1; at >= 0; at--) {
+    const due = at > folder ? href.charCodeAt(at - folder - 1 + written) : fromPath.charCodeAt(at);
+    if (toPath.charCodeAt(at) !== due) return false;
+  }
+  return true;
 }
 
 /** The file name in a Content-Disposition header, without any folders. */

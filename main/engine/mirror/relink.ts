@@ -30,8 +30,7 @@ function finalHashes(store: Store): { own: Int32Array; linked: Int32Array } {
   return { own, linked };
 }
 
-function staleDocuments(store: Store): number[] {
-  const { own, linked } = finalHashes(store);
+function staleDocuments(store: Store, { own, linked }: ReturnType<typeof finalHashes>): number[] {
   const stale: number[] = [];
   for (const { id, digest, targets } of store.iterate<DocumentRow>('SELECT * FROM documents')) {
     let due = own[id];
@@ -55,8 +54,9 @@ export async function rescan({ store, scanner }: Workspace, row: AddressRow) {
 /** Rewrites, from their originals, the documents whose links no longer lead where they should. */
 export async function repairLinks(workspace: Workspace): Promise<void> {
   const { store, staging, admission } = workspace;
-  admission.reset({ predicting: false });
-  const stale = staleDocuments(store);
+  const hashes = finalHashes(store);
+  admission.stopPredicting(hashes.linked);
+  const stale = staleDocuments(store, hashes);
   let written = 0;
   const rewriteAll = async (): Promise<void> => {
     for (let id = stale.pop(); id !== undefined; id = stale.pop()) {

@@ -1,11 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { Recent } from '../crawl/recent.ts';
 import { changeAddress } from '../store/addresses.ts';
 import { damagedStore, isDiskFull, isMissing } from '../store/faults.ts';
 import { PRIVATE_FOLDER } from '../store/private-path.ts';
 import type { AddressRow, Meta } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
-import { foldPath } from './names.ts';
+import { foldPath, parentOf } from './names.ts';
 import { WriteQueue } from './write-queue.ts';
 
 const SCRATCH = `${PRIVATE_FOLDER}/tmp`;
@@ -17,7 +18,7 @@ export const heldPath = (id: number): string => `${PRIVATE_FOLDER}/held/${id}`;
 /** Where the last update put the file that it replaced. */
 export const undoPath = (id: number): string => `${UNDO_FOLDER}/${id}`;
 
-const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
+const REMEMBERED_FOLDERS = 4000;
 const LEAVES_FOLDER = /(^|\/)\.\.(\/|$)|\\/;
 
 /**
@@ -32,6 +33,8 @@ export class Staging {
   readonly #touched = new Set<string>();
   /** Folded, as the disk may ignore case. */
   readonly #leaving = new Set<string>();
+  /** Folded too. Files have been put in these, and none has left the copy since. */
+  readonly #folders = new Recent<string, true>(REMEMBERED_FOLDERS);
   #startedEmpty = false;
   #scratchFiles = 0;
 
@@ -48,6 +51,7 @@ export class Staging {
   /** Finishes what the last commit promised, and drops every file that no commit speaks of. */
   recover(): void {
     this.#writes.discard();
+    this.#folders.clear();
     this.#forgetMoves();
     const left = this.#store.meta('moves');
     this.#make(left ?? { out: [], in: [] });
@@ -77,12 +81,19 @@ export class Staging {
   put(from: string, to: string): void {
     this.#moves.in.push([from, to]);
     this.#touched.add(from).add(to);
+    this.#folders.set(parentOf(foldPath(to)), true);
   }
 
   /** Moves a file to a private place that is free, before this commit's `put`s. Without one, the file is deleted. */
   takeOut(from: string, to: string = this.scratchPath()): void {
     this.#moves.out.push([from, to]);
     this.#leaving.add(foldPath(from));
+    this.#folders.clear();
+  }
+
+  /** May say no to a folder that exists, but never yes to one that does not. */
+  hasFolder(folded: string): boolean {
+    return this.#folders.get(folded) === true;
   }
 
   /** Whether a file lies at this path and is not about to leave. Where no row speaks of it, the user put it there. */

@@ -44,7 +44,7 @@ export function applyRules(workspace: Workspace): boolean {
       rekey(workspace);
       arrangeFiles(workspace);
     }
-    admission.reset({ predicting: true });
+    admission.reset();
     if (anyOf(SCOPE)) rejudgeQueue(workspace);
     rejudge(
       workspace,

@@ -33,7 +33,8 @@ export interface Field {
   value: string;
 }
 
-export const fieldsOf = (url: URL): Field[] => Array.from(url.searchParams, ([key, value]) => ({ key, value }));
+export const fieldsOf = (url: URL): Field[] =>
+  url.search ? Array.from(url.searchParams, ([key, value]) => ({ key, value })) : [];
 
 /** Whether the field, by its looks, tells visits apart rather than pages. */
 export const isVolatile = ({ key, value }: Field): boolean =>
