@@ -6,6 +6,8 @@ import type { Role } from '../links/findings.ts';
 import { type Scan, scanDocument, scannersReady } from '../links/scan.ts';
 import { type Packed, pack } from '../store/originals.ts';
 
+const MOST_LINKS_IN_CHALLENGE = 10;
+
 export interface ScanJob {
   bytes: Uint8Array;
   type: string;
@@ -34,10 +36,12 @@ export interface Parcel {
 /** The part of saving a document that needs nothing but its bytes, and so can run on any thread. */
 export function scanNow(view: Uint8Array, job: Omit<ScanJob, 'bytes'>): Scanned {
   const bytes = Buffer.from(view.buffer, view.byteOffset, view.length);
+  const scan = scanDocument(bytes, job.type, job.charset, job.pageEncoding);
+  const hyperlinks = scan.references.reduce((count, { use }) => count + Number(use === 'page'), 0);
   return {
-    scan: scanDocument(bytes, job.type, job.charset, job.pageEncoding),
+    scan,
     checksum: crc32(bytes),
-    challenge: isPageType(job.type) ? challengeInPage(bytes) : undefined,
+    challenge: isPageType(job.type) && hyperlinks <= MOST_LINKS_IN_CHALLENGE ? challengeInPage(bytes) : undefined,
     packed: job.pack ? pack(bytes) : undefined,
   };
 }

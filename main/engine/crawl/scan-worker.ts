@@ -1,4 +1,3 @@
-import { getPriority, setPriority } from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { scannersReady } from '../links/scan.ts';
 import { type Parcel, scanNow, wrap } from './scan-job.ts';
@@ -6,9 +5,6 @@ import type { SharedJob } from './scan-thread.ts';
 
 /** Results are held back no longer than this much scanning takes, as the crawl may be waiting for their links. */
 const BYTES_PER_MESSAGE = 256 * 1024;
-
-// The crawl's thread feeds the network, so it should win a contested core. Elsewhere this would slow the whole process.
-if (process.platform === 'linux') setPriority(Math.min(19, getPriority() + 5));
 
 const ring: Uint8Array = workerData;
 await scannersReady('text/html');
