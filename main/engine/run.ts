@@ -95,9 +95,10 @@ export class Run {
     const ticker = setInterval(() => this.#tick(), TICK_MS);
     this.done = this.#work(settings).finally(async () => {
       clearInterval(ticker);
-      await Promise.all([this.#client.close(), this.#workspace.close()]);
+      const closing = Promise.all([this.#client.close(), this.#workspace.close()]);
       store.close();
       unlock();
+      await closing;
     });
   }
 

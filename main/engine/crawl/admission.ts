@@ -34,6 +34,8 @@ export class Admission {
   onQueued: (origin: string) => void = () => {};
   /** Saved documents that turned out to lie nearer to a start address, so that their links are due another look. */
   readonly nearer: number[] = [];
+  /** Rows on their way, by id. They learn of it when they are reached in another way meanwhile. */
+  readonly visiting = new Map<number, AddressRow>();
   readonly #workspace: Workspace;
   readonly #targets = new Recent<Address, Target>(REMEMBERED_TARGETS);
 
@@ -84,9 +86,9 @@ export class Admission {
     const leader = store.leader(key);
     const row = findVariant(store, leader, key, url) ?? this.#insert(url, key, offer, leader !== undefined);
     if (!leader) return row;
-    this.#reconsider(row, offer);
+    this.#meetAgain(row, offer);
     if (leader === row) return row;
-    this.#reconsider(leader, offer);
+    this.#meetAgain(leader, offer);
     if (row.state === 'waiting' && this.#shouldYield(leader)) {
       this.promoteAnother(leader);
       return store.address(row.id) as AddressRow;
@@ -128,6 +130,12 @@ export class Admission {
     });
     if (queued) this.onQueued(row.origin);
     return row;
+  }
+
+  #meetAgain(row: AddressRow, offer: Offer): void {
+    this.#reconsider(row, offer);
+    const { use, source, depth, hops } = row;
+    Object.assign(this.visiting.get(row.id) ?? {}, { use, source, depth, hops });
   }
 
   /** A known address has been reached in another way, which may be reason to fetch it after all. */

@@ -5,10 +5,11 @@ import type { Address } from '../../../app/rules/url-key.ts';
 import type { Client } from '../fetch/client.ts';
 import type { OpenBrowser } from '../render/devtools.ts';
 import { spreadDepths } from '../revise/rejudge.ts';
+import type { AddressRow } from '../store/rows.ts';
 import type { Workspace } from '../workspace.ts';
 import { Budget } from './download.ts';
 import { anyHomeAnswers } from './failures.ts';
-import { Frontier } from './frontier.ts';
+import { Frontier, type Slot, type Task } from './frontier.ts';
 import { Guesses } from './guesses.ts';
 import type { Hosts } from './hosts.ts';
 import type { Insights } from './insights.ts';
@@ -91,7 +92,7 @@ export class Crawl {
     this.guesses = new Guesses(workspace);
     this.partials = new Partials(workspace.staging);
     this.frontier = new Frontier(workspace.store, this.hosts, {
-      visit: (row, task, slot) => this.track(() => visitAddress(this, row, task, slot)),
+      visit: (row, task, slot) => this.track(() => this.#visit(row, task, slot)),
       hasRoom: () => this.budget.used < Budget.TOTAL / 2 && this.rendering.hasRoom,
     });
     this.frontier.onSettled = (id) => (id === undefined ? this.#advance() : this.announce(id));
@@ -197,6 +198,16 @@ export class Crawl {
       await this.#mergeCheck?.look(this);
       this.#isChecking = false;
     });
+  }
+
+  async #visit(row: AddressRow, task: Task, slot: Slot): Promise<void> {
+    const { visiting } = this.workspace.admission;
+    visiting.set(row.id, row);
+    try {
+      await visitAddress(this, row, task, slot);
+    } finally {
+      if (visiting.get(row.id) === row) visiting.delete(row.id);
+    }
   }
 
   #advance(): void {

@@ -11,7 +11,7 @@ import { dispositionName } from '../mirror/names.ts';
 import { pageEncodingFor } from '../mirror/page-encoding.ts';
 import type { AddressChange } from '../store/addresses.ts';
 import { charsetOf, pack } from '../store/originals.ts';
-import type { AddressRow } from '../store/rows.ts';
+
 import { looksLikeSignIn } from '../watch/account.ts';
 import { readUpTo } from './aside.ts';
 import { type Body, download } from './download.ts';
@@ -120,10 +120,6 @@ async function receiveDocument(visit: Visit, glimpse: Glimpse, body: Buffer): Pr
     ? (await workspace.scanner.scan({ bytes: snapshot, type, charset: 'utf-8' })).scan
     : scanned.scan;
   if (crawl.signal.aborted) return;
-  Object.assign(
-    row,
-    workspace.store.get<AddressRow>('SELECT use, source, depth, hops FROM addresses WHERE id = ?', row.id),
-  );
 
   const wasSentToSignIn = rendered && 'failure' in rendered && rendered.failure?.reason === 'sign-in';
   if (wasSentToSignIn || (scan.signInForm && standsInForAPage(visit))) return endAtSignIn(crawl, row, reply.status);
@@ -162,14 +158,14 @@ async function receiveWhole(visit: Visit, glimpse: Glimpse, body: Body): Promise
 /** Takes a successful response through detection, the type gate and the limits, and saves it if it passes. */
 export async function receive(visit: Visit, reply: Reply, continued?: Partial): Promise<void> {
   const { crawl, row, url, slot } = visit;
-  const { staging, store } = crawl.workspace;
+  const { staging } = crawl.workspace;
   const { headers, status } = reply;
   const live = row.override === 'include' ? undefined : liveStreamIn(reply);
   if (live) return endWithout(crawl, row, 'skipped', { ...live, status });
   // The next request goes out before this body is unpacked.
   reply.whenCarried(slot.passOn);
   const head = await readUpTo(reply, HEAD_BYTES);
-  row.use = store.value('SELECT use FROM addresses WHERE id = ?', row.id) ?? row.use;
+
   const fileName = headers['content-disposition'] ? dispositionName(headers['content-disposition']) : undefined;
   const detection = await detect(head.bytes, { contentType: headers['content-type'], url, use: row.use, fileName });
   const glimpse: Glimpse = { reply, detection, head: head.bytes, fileName };

@@ -159,7 +159,7 @@ export async function visitAddress(crawl: Crawl, row: AddressRow, task: Task, sl
   if (signal.aborted) return;
   if (objection)
     return objection.reason === 'robots' ? endWithout(crawl, row, 'skipped', objection) : giveUp(visit, objection);
-  if (!typed && row.override !== 'include' && looksLikeSignOut(url) && client.holdsSession(url)) {
+  if (!typed && row.override !== 'include' && client.holdsSession(url) && looksLikeSignOut(url)) {
     return endWithout(crawl, row, 'skipped', { reason: 'sign-out' });
   }
 

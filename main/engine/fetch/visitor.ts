@@ -96,8 +96,7 @@ export class Visitor {
     const origin = originOf(url);
     if (this.#loginFor(origin) || (this.#secrets.headers.length > 0 && this.#isHome(origin))) return true;
     if (this.#jar) return this.#jar.header(url, false) !== '';
-    const host = `.${new URL(url).hostname}`;
-    return this.#secrets.cookies.some(({ domain }) => host.endsWith(`.${domain}`));
+    return this.#secrets.cookies.some(({ domain }) => `.${new URL(origin).hostname}`.endsWith(`.${domain}`));
   }
 
   headersFor(url: string, origin: string, use: LinkUse = 'page', referrer?: string): Record<string, string> {

@@ -90,10 +90,10 @@ export class RunawayWatch {
     this.#remembered = 0;
   }
 
-  /** Returns whether the item was new. It is copied, as a slice would keep its whole page alive. */
+  /** Returns whether the item was new. */
   #remember(set: Set<string>, item: string): boolean {
     if (set.has(item)) return false;
-    set.add(Buffer.from(item).toString());
+    set.add(item);
     this.#remembered++;
     return true;
   }
@@ -102,8 +102,11 @@ export class RunawayWatch {
   #look(section: Section, body: Buffer, ignoresNumbers: boolean): boolean {
     const { text, embeds } = appearance(body.toString('utf8', 0, MOST_BYTES_READ));
     const words = text.join(' ').match(ignoresNumbers ? /\p{L}+/gu : /[\p{L}\d]+/gu) ?? [];
+    // Each is copied, as a slice would keep its whole page alive.
     const countNew = (items: string[]): number =>
-      items.filter((item) => this.#remember(section.vocabulary, item)).length;
+      items.filter(
+        (item) => !section.vocabulary.has(item) && this.#remember(section.vocabulary, Buffer.from(item).toString()),
+      ).length;
     const newWords = countNew(words.filter((word) => !isToken(word)));
     const newPictures = countNew(embeds);
 
