@@ -20,9 +20,9 @@ const BEST = `
 
 export const countVariants = (store: Store, key: UrlKey, upTo: number): number =>
   store.value<number>(
-    'SELECT count(*) FROM (SELECT 1 FROM addresses WHERE key = ? AND folded = 1 LIMIT ?)',
+    // SQLite would plan the query afresh for each bound limit.
+    `SELECT count(*) FROM (SELECT 1 FROM addresses WHERE key = ? AND folded = 1 LIMIT ${upTo})`,
     key,
-    upTo,
   ) ?? 0;
 
 /** Whether a further address of this key could still get its turn. */

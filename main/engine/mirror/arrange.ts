@@ -63,7 +63,7 @@ function settleRivalries(workspace: Workspace): void {
   const namesAreFixed = store.meta('update') !== undefined;
   for (const { id } of store.walk<AddressRow>(DISPLACED)) {
     const row = store.address(id) as AddressRow;
-    const rivals = blockersOf(workspace, id, wantedPath(row), 8);
+    const rivals = blockersOf(workspace, id, wantedPath(row));
     if (rivals.some((rival) => namesAreFixed || standing(rival) < standing(row))) continue;
     if (rivals.length === 0 && workspace.staging.isOccupied(wantedPath(row))) continue;
     for (const mover of [row, ...rivals]) holdBack(workspace, mover);

@@ -8,14 +8,14 @@ type Named = Pick<AddressRow, 'id' | 'key' | 'type' | 'fileName'>;
 export type Claim = Required<Pick<AddressChange, 'foldedPath' | 'displaced'>> & { path: string };
 
 const NAMED = 'SELECT id FROM addresses WHERE foldedPath = ?';
-const NAMED_OR_BELOW = `${NAMED} UNION ALL SELECT id FROM addresses WHERE foldedPath > ? AND foldedPath < ? LIMIT ?`;
+const NAMED_OR_BELOW = `${NAMED} UNION ALL SELECT id FROM addresses WHERE foldedPath > ? AND foldedPath < ? LIMIT 9`;
 
 export const wantedPath = (row: Named): string => pathFor(row.key, row.type ?? '', row.fileName ?? undefined);
 
-/** The other files that keep `id` from this path: one of that name, one named like a folder on it, or one below it. */
-export function blockersOf({ store, staging }: Workspace, id: number, path: string, limit: number): AddressRow[] {
+/** Some of the other files that keep `id` from this path: one of that name, one named like a folder on it, or one below it. */
+export function blockersOf({ store, staging }: Workspace, id: number, path: string): AddressRow[] {
   const folded = foldPath(path);
-  const ids = store.column<number>(NAMED_OR_BELOW, folded, `${folded}/`, `${folded}0`, limit + 1);
+  const ids = store.column<number>(NAMED_OR_BELOW, folded, `${folded}/`, `${folded}0`);
   const folder = parentOf(folded);
   // A folder that holds a file is itself no file, and lies below none.
   for (let above = folder; above && !staging.hasFolder(folder); above = parentOf(above)) {
@@ -28,7 +28,7 @@ export function blockersOf({ store, staging }: Workspace, id: number, path: stri
 export function claimPath(workspace: Workspace, row: AddressRow): Claim {
   const wanted = wantedPath(row);
   for (let path = wanted, round = 0; ; round++) {
-    const [blocker] = blockersOf(workspace, row.id, path, 1);
+    const [blocker] = blockersOf(workspace, row.id, path);
     const foldedPath = foldPath(path);
     const isFree = !blocker && (foldedPath === row.foldedPath || !workspace.staging.isOccupied(path));
     if (isFree) return { path, foldedPath, displaced: path === wanted ? 0 : 1 };
