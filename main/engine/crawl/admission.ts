@@ -2,11 +2,11 @@ import type { LinkUse } from '../../../app/link-use.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
 import { hashOfPath } from '../mirror/documents.ts';
 import { guessPath } from '../mirror/names.ts';
+import { Recent } from '../recent.ts';
 import { changeAddress, findVariant, insertAddress, rankOf, requeue } from '../store/addresses.ts';
 import type { AddressRow, Source } from '../store/rows.ts';
 import type { Workspace } from '../workspace.ts';
 import { electLeader, hasTriesLeft } from './leaders.ts';
-import { Recent } from './recent.ts';
 import { type Candidate, JUDGED_ON_SIGHT, whyNot } from './verdicts.ts';
 
 /** An address as links see it. */

@@ -12,7 +12,7 @@ interface Waiting {
 }
 
 /** With this much waiting for the thread, the caller's own is the quicker. */
-const CAPACITY = 8 * 2 ** 20;
+const CAPACITY = 16 * 2 ** 20;
 
 /** A thread that scans documents in the order given. Their bytes go round a ring, and messages carry many jobs. */
 export class ScanThread {

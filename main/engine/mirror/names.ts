@@ -4,6 +4,7 @@ import { extensionFits, extensionOf, extensionsFor, typeOfExtension } from '../.
 import { partsOf, percentDecoded } from '../../../app/rules/spelling.ts';
 import { CSS, HTML, isPageType, JAVASCRIPT, UNKNOWN_BINARY } from '../../../app/rules/type-names.ts';
 import type { UrlKey } from '../../../app/rules/url-key.ts';
+import { Recent } from '../recent.ts';
 import { hostFolder, markOf, portableName, portablePath, splitName, withMark } from './portable.ts';
 
 /** These name the program that answered, and say nothing of the answer. */
@@ -19,6 +20,8 @@ const TYPE_BY_USE: Partial<Record<LinkUse, string>> = {
   style: CSS,
   script: JAVASCRIPT,
 };
+
+const knownFolders = new Recent<string, string[]>(2000);
 
 interface KeyNames {
   /** Portable, and the host's folder first. */
@@ -120,11 +123,15 @@ export function dispositionName(header: string | undefined): string | undefined 
 
 function namesIn(key: UrlKey): KeyNames {
   const { host, path, query } = partsOf(key);
-  const segments = path.slice(1).split('/');
-  const name = percentDecoded(segments.pop() as string);
-  const folders = [hostFolder(host)];
-  for (const segment of segments) folders.push(portableName(percentDecoded(segment)));
-  return { folders, name, hasQuery: query !== '' };
+  const last = path.lastIndexOf('/');
+  const place = host + path.slice(0, last);
+  let folders = knownFolders.get(place);
+  if (!folders) {
+    const segments = path.split('/').slice(1, -1);
+    folders = [hostFolder(host), ...segments.map((segment) => portableName(percentDecoded(segment)))];
+    knownFolders.set(place, folders);
+  }
+  return { folders, name: percentDecoded(path.slice(last + 1)), hasQuery: query !== '' };
 }
 
 function pathOf(key: UrlKey, { folders, name, hasQuery }: KeyNames, type: string): string {

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Recent } from '../crawl/recent.ts';
+import { Recent } from '../recent.ts';
 import { changeAddress } from '../store/addresses.ts';
 import { damagedStore, isDiskFull, isMissing } from '../store/faults.ts';
 import { PRIVATE_FOLDER } from '../store/private-path.ts';
