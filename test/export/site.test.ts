@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { exportCopy, formatOf } from '../../main/engine/export/export.ts';
 import { launchBrowser } from '../support/browser.ts';
+import { terminal } from '../support/cli.ts';
 import { copy, filesOf } from '../support/copy.ts';
 import { links, page, serve, tempDir } from '../support/site.ts';
 import { copiedSite, hasUnzip } from './support.ts';
@@ -110,6 +111,27 @@ test.skipIf(!hasUnzip)(
     expect(progress.at(-1)).toEqual([Object.keys(copied).length, Object.keys(copied).length]);
   },
 );
+
+test.skipIf(!hasUnzip)('a site large enough for a second thread gives the same export and search', async () => {
+  const numbers = [...Array(150).keys()];
+  // Page 70 is more than the thread can take at once.
+  const filler = (n) => `<p class="${'wide '.repeat(200)}">line ${n}</p>`.repeat(n === 70 ? 5000 : 150 + n);
+  const site = await serve({
+    '/': page('Start', links(...numbers.map((n) => `/${n}`))),
+    '*': ({ path }) => page(`Page ${path.slice(1)}`, `${filler(Number(path.slice(1)))}mark${path.slice(1)}end`),
+  });
+  const { dir } = await copy(site);
+  const { cwd, run, json } = terminal();
+  // From source, there is no built thread to start.
+  await exportCopy(dir, { format: 'folder', to: join(cwd, 'alone') });
+  await run('export', dir, '--to', 'a.zip');
+  execFileSync('unzip', ['-q', 'a.zip', '-d', 'zip'], { cwd });
+  const [alone, zipped] = ['alone', 'zip'].map((name) => filesOf(join(cwd, name)));
+  expect(Object.keys(zipped)).toEqual(Object.keys(alone));
+  expect(Object.keys(alone).filter((path) => path !== 'index.html' && zipped[path] !== alone[path])).toEqual([]);
+  for (const n of [0, 70, 149])
+    expect(await json('search', dir, `mark${n}end`)).toMatchObject([{ title: `Page ${n}` }]);
+});
 
 test('an export that is refused, cancelled or fails leaves nothing and overwrites nothing', async () => {
   const { site, made } = await copiedSite();

@@ -17,6 +17,8 @@ export interface ScanJob {
   pack?: boolean;
 }
 
+export type ScanOptions = Omit<ScanJob, 'bytes'>;
+
 export interface Scanned {
   scan: Scan;
   checksum: number;
@@ -34,7 +36,7 @@ export interface Parcel {
 }
 
 /** The part of saving a document that needs nothing but its bytes, and so can run on any thread. */
-export function scanNow(view: Uint8Array, job: Omit<ScanJob, 'bytes'>): Scanned {
+export function scanNow(view: Uint8Array, job: ScanOptions): Scanned {
   const bytes = Buffer.from(view.buffer, view.byteOffset, view.length);
   const scan = scanDocument(bytes, job.type, job.charset, job.pageEncoding);
   const hyperlinks = scan.references.reduce((count, { use }) => count + Number(use === 'page'), 0);

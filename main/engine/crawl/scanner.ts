@@ -1,10 +1,15 @@
-import { runScanJob, type ScanJob, type Scanned } from './scan-job.ts';
-import { ScanThread } from './scan-thread.ts';
+import { JobThread } from '../threads/job-thread.ts';
+import { type Parcel, runScanJob, type ScanJob, type Scanned, type ScanOptions, unwrap } from './scan-job.ts';
 
 /** A small site is done before a thread would have started. */
 const BYTES_BEFORE_THREADS = 256 * 1024;
 /** Below this, handing a document over costs more than scanning it. */
 const SMALLEST_HANDED_OVER = 512;
+/** With this much waiting for a thread, the caller's own is the quicker. */
+const MOST_BYTES_WAITING = 16 * 2 ** 20;
+
+type ScanThread = JobThread<ScanOptions, Parcel>;
+const startThread = (): ScanThread => new JobThread('scan-worker', MOST_BYTES_WAITING);
 
 /** Scans documents, on other cores where that is quicker. */
 export class Scanner {
@@ -18,19 +23,19 @@ export class Scanner {
 
   /** Starts a thread ahead of need, while the first request is on its way. */
   warm(): void {
-    if (this.#threads.length === 0 && this.#mostThreads > 0) this.#threads.push(new ScanThread());
+    if (this.#threads.length === 0 && this.#mostThreads > 0) this.#threads.push(startThread());
   }
 
   scan(job: ScanJob): Promise<Scanned> {
     if (job.bytes.length < SMALLEST_HANDED_OVER) return runScanJob(job);
     this.#scannedBytes += job.bytes.length;
     const threads = this.#threads;
-    while (this.#scannedBytes > BYTES_BEFORE_THREADS && threads.length < this.#mostThreads)
-      threads.push(new ScanThread());
+    while (this.#scannedBytes > BYTES_BEFORE_THREADS && threads.length < this.#mostThreads) threads.push(startThread());
     threads.sort((a, b) => a.backlog - b.backlog);
     const [idlest] = threads;
     const isWorthIt = idlest?.isReady || this.#scannedBytes > BYTES_BEFORE_THREADS;
-    return (isWorthIt && idlest?.offer(job)) || runScanJob(job);
+    const { bytes, type, charset, pageEncoding, pack } = job;
+    return (isWorthIt && idlest?.offer(bytes, { type, charset, pageEncoding, pack })?.then(unwrap)) || runScanJob(job);
   }
 
   async close(): Promise<void> {

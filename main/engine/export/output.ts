@@ -3,7 +3,7 @@ import type { Transform } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 
 /** Memory and open work are bounded by how much may wait for the compressing threads. */
-const MOST_BYTES_WAITING = 8 * 2 ** 20;
+const MOST_BYTES_WAITING = 4 * 2 ** 20;
 const MOST_JOBS_WAITING = 64;
 
 /** A new file that is written in order, from parts that other threads prepare meanwhile. */

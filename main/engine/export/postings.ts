@@ -4,7 +4,7 @@ import type { Scratch } from './scratch.ts';
 const LONGEST_TERM_BYTES = 128;
 /** Beyond these, what has been gathered moves to the scratch database. */
 const MOST_TERMS = 2 ** 17;
-const MOST_POSTINGS = 2 ** 21;
+const MOST_POSTINGS = 2 ** 20;
 /** A slot holds a term's two hashes, its latest posting and that posting's field. */
 const SLOT = 4;
 const SLOTS_MASK = 2 * MOST_TERMS * SLOT - 1;
@@ -19,10 +19,11 @@ const IN_WORD = Uint8Array.from({ length: 256 }, (_, byte) =>
  */
 export class PostingsTable {
   readonly #scratch: Scratch;
-  #terms: [term: string, slot: number][] = [];
+  #terms: string[] = [];
   readonly #slots = new Int32Array(SLOTS_MASK + 1);
-  /** For each posting: its field, its count, and the place of the same term's posting before it, or 0. */
+  /** For each posting: its field, its count, and its term's place in `#terms`. */
   readonly #postings = new Int32Array(3 * (MOST_POSTINGS + 1));
+  readonly #byTerm = new Int32Array(2 * MOST_POSTINGS);
   #last = 0;
   #bytes = Buffer.alloc(0);
 
@@ -80,12 +81,12 @@ export class PostingsTable {
       (postings[latest + 1] as number)++;
       return end;
     }
-    if (!latest) this.#terms.push([bytes.toString('utf8', start, end), slot]);
+    const term = latest ? (postings[latest + 2] as number) : this.#terms.push(bytes.toString('utf8', start, end)) - 1;
     this.#last += 3;
     const place = this.#last;
     postings[place] = field;
     postings[place + 1] = 1;
-    postings[place + 2] = latest;
+    postings[place + 2] = term;
     slots[slot] = first;
     slots[slot + 1] = second;
     slots[slot + 2] = place;
@@ -95,13 +96,24 @@ export class PostingsTable {
 
   #spill(): void {
     const postings = this.#postings;
-    for (const [term, slot] of this.#terms) {
-      const numbers: number[] = [];
-      for (let at = this.#slots[slot + 2] as number; at; at = postings[at + 2] as number) {
-        numbers.push(postings[at] as number, postings[at + 1] as number);
-      }
-      this.#scratch.run('INSERT INTO postings VALUES (?, ?)', term, JSON.stringify(numbers).slice(1, -1));
+    // A counting sort by term: following a chain of postings would wait on memory at each step.
+    const ends = new Int32Array(this.#terms.length + 1);
+    for (let at = 3; at <= this.#last; at += 3) (ends[(postings[at + 2] as number) + 1] as number) += 2;
+    for (let term = 1; term < ends.length; term++) (ends[term] as number) += ends[term - 1] as number;
+    const numbers = this.#byTerm;
+    for (let at = 3; at <= this.#last; at += 3) {
+      const term = postings[at + 2] as number;
+      const place = ends[term] as number;
+      numbers[place] = postings[at] as number;
+      numbers[place + 1] = postings[at + 1] as number;
+      ends[term] = place + 2;
     }
+    this.#terms.forEach((term, at) => {
+      const list: number[] = [];
+      for (let next = at ? (ends[at - 1] as number) : 0; next < (ends[at] as number); next++)
+        list.push(numbers[next] as number);
+      this.#scratch.run('INSERT INTO postings VALUES (?, ?)', term, JSON.stringify(list).slice(1, -1));
+    });
     this.#terms = [];
     this.#slots.fill(0);
     this.#last = 0;

@@ -12,7 +12,7 @@ export class Scratch {
   static async lend<Result>(use: (scratch: Scratch) => Promise<Result>): Promise<Result> {
     const scratch = new Scratch();
     try {
-      scratch.#db.exec('PRAGMA journal_mode = OFF; PRAGMA cache_size = -16000; BEGIN');
+      scratch.#db.exec('PRAGMA journal_mode = OFF; PRAGMA cache_size = -4000; BEGIN');
       return await use(scratch);
     } finally {
       scratch.#db.close();

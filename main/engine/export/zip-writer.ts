@@ -20,10 +20,15 @@ export interface ZipEntry {
   compress: boolean;
 }
 
-interface Placed extends ZipEntry {
-  offset: number;
+interface Content {
   checksum: number;
   size: number;
+}
+
+type Prepared = Uint8Array | Promise<Uint8Array>;
+
+interface Placed extends ZipEntry, Content {
+  offset: number;
   packedSize: number;
   /** Its sizes are in ZIP64 fields. */
   large: boolean;
@@ -87,14 +92,14 @@ export class ZipWriter {
 
   /** Compresses on other threads, and resolves as soon as there is room for the next entry. */
   add(entry: ZipEntry, bytes: Buffer): Promise<void> {
-    const [checksum, size] = [crc32(bytes), bytes.length];
-    const worthIt = entry.compress && size > 100;
-    return this.#output.queue(size, worthIt ? deflate(bytes, packing(size)) : bytes, (packed: Buffer) => {
-      const sizes = { size, packedSize: packed.length, large: false };
-      const placed = { ...entry, compress: worthIt, offset: this.#output.position, checksum, ...sizes };
-      this.#output.append(Buffer.concat([header(placed, 'local'), packed]));
-      this.#list(placed);
-    });
+    const content = { checksum: crc32(bytes), size: bytes.length };
+    if (entry.compress && bytes.length > 100)
+      return this.addDeflated(entry, content, deflate(bytes, packing(bytes.length)));
+    return this.#queue({ ...entry, compress: false }, content, bytes);
+  }
+
+  addDeflated(entry: ZipEntry, content: Content, deflated: Prepared): Promise<void> {
+    return this.#queue({ ...entry, compress: true }, content, deflated);
   }
 
   /** Adds an entry of any `size`, a chunk at a time. */
@@ -134,6 +139,14 @@ export class ZipWriter {
     const place = [end - start, start].map((value): Field => [4, Math.min(value, FULL_32)]);
     output.append(record([4, SIGNATURE.end], [2, 0], [2, 0], listed, listed, ...place, [2, 0]));
     return count;
+  }
+
+  #queue(entry: ZipEntry, content: Content, prepared: Prepared): Promise<void> {
+    return this.#output.queue(content.size, prepared, (packed: Uint8Array) => {
+      const placed = { ...entry, ...content, offset: this.#output.position, packedSize: packed.length, large: false };
+      this.#output.append(Buffer.concat([header(placed, 'local'), packed]));
+      this.#list(placed);
+    });
   }
 
   /** Writes an entry's header first, and fills in its sizes and checksum afterwards. */

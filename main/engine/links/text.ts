@@ -13,9 +13,12 @@ export interface PageText {
 const TEXT = visibleDialect(['html'], ['lang', 'xml:lang']);
 const [NEWLINE, SPACE] = [10, 32];
 
+/** One page is read at a time, so all but the longest texts gather in the same memory. */
+const GATHERED = Buffer.allocUnsafeSlow(2 ** 19);
+
 /** Gathers UTF-8 text as bytes, which is several times quicker than joining a page's many short strings. */
 class Lines {
-  #bytes = Buffer.allocUnsafe(4096);
+  #bytes = GATHERED;
   #length = 0;
   /** The white space that is due before the next character, or 0. */
   #gap = 0;

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
-import { copyShared } from '../shared-memory.ts';
+import { copyShared } from '../threads/shared-memory.ts';
 
 /** What both threads see. The counters only grow, and file number `n` is described by slot `n % SLOTS`. */
 export interface SharedQueue {

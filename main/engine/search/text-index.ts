@@ -7,6 +7,7 @@ import { privatePath } from '../store/private-path.ts';
 import type { Store } from '../store/store.ts';
 import { type OnProgress, Steps } from '../verify/steps.ts';
 import { READABLE, STAMP, titleOf } from './readable.ts';
+import type { MaybePage } from './texts.ts';
 import { fold, type Phrase } from './words.ts';
 
 /** The number changes with the tables or the way words are folded. */
@@ -75,28 +76,15 @@ export class TextIndex {
     if (gone.length > 0) this.#write(gone, []);
     if (stale.length === 0) return;
 
-    const { pageText } = await import('../links/text.ts');
-    const stampOf = this.#db.prepare('SELECT stamp FROM stamps WHERE id = ?');
+    const { withTexts } = await import('./texts.ts');
     let batch: Entry[] = [];
     let characters = 0;
-    const steps = new Steps(stale.length, onProgress);
-    for (const id of stale) {
-      const row = store.get<Parameters<typeof titleOf>[0] & { type: string; stamp: string }>(
-        `SELECT title, url, fileName, type, ${STAMP} AS stamp FROM addresses WHERE id = ? AND ${READABLE}`,
-        id,
-      );
-      // Another search may have got there first.
-      if (row && stampOf.get(id)?.stamp !== row.stamp) {
-        const source = isPageType(row.type) ? readSource(store, id) : undefined;
-        const text = source ? pageText(source.bytes, source.charset).text : '';
-        batch.push({ id, stamp: row.stamp, title: titleOf(row), text });
-        characters += text.length;
-      }
-      if (characters >= BATCH_CHARACTERS || batch.length >= BATCH_PAGES) {
-        this.#write([], batch);
-        [batch, characters] = [[], 0];
-      }
-      await steps.take();
+    const files = this.#read(store, stale, new Steps(stale.length, onProgress));
+    for await (const [{ id, stamp, title }, { text }] of withTexts(files)) {
+      characters += text.length;
+      if (batch.push({ id, stamp, title, text }) < BATCH_PAGES && characters < BATCH_CHARACTERS) continue;
+      this.#write([], batch);
+      [batch, characters] = [[], 0];
     }
     this.#write([], batch);
   }
@@ -116,6 +104,22 @@ export class TextIndex {
 
   text(id: number): string {
     return this.#db.prepare('SELECT text FROM texts WHERE id = ?').get(id)?.text ?? '';
+  }
+
+  async *#read(store: Store, ids: number[], steps: Steps): AsyncGenerator<Omit<Entry, 'text'> & MaybePage> {
+    const stampOf = this.#db.prepare('SELECT stamp FROM stamps WHERE id = ?');
+    for (const id of ids) {
+      const row = store.get<Parameters<typeof titleOf>[0] & { type: string; stamp: string }>(
+        `SELECT title, url, fileName, type, ${STAMP} AS stamp FROM addresses WHERE id = ? AND ${READABLE}`,
+        id,
+      );
+      // Another search may have got there first.
+      if (row && stampOf.get(id)?.stamp !== row.stamp) {
+        const page = isPageType(row.type) ? readSource(store, id) : undefined;
+        yield { id, stamp: row.stamp, title: titleOf(row), page };
+      }
+      await steps.take();
+    }
   }
 
   #ids(sql: string, ...values: (string | number)[]): number[] {
