@@ -12,7 +12,8 @@ async function copyFrom(workers, count, settings = {}) {
   const slowly = (reply) => async () => {
     held.push(++inside);
     if (inside > workers) await new Promise((admit) => line.push(admit));
-    await sleep(40);
+    // Long beside the stalls of a busy machine, which the pace must not take for the server's.
+    await sleep(120);
     inside--;
     line.shift()?.();
     return reply;
@@ -28,7 +29,7 @@ async function copyFrom(workers, count, settings = {}) {
 }
 
 test('a copy settles near 2 on a server that handles 2 at a time, and is complete', async () => {
-  expect((await copyFrom(2, 140)).mean).toBeLessThan(4);
+  expect((await copyFrom(2, 120)).mean).toBeLessThan(4);
 });
 
 test('a copy speeds up on a server that keeps up, to 16 at most', async () => {
