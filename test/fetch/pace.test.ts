@@ -13,7 +13,7 @@ async function copyFrom(workers, count, settings = {}) {
     held.push(++inside);
     if (inside > workers) await new Promise((admit) => line.push(admit));
     // Long beside the stalls of a busy machine, which the pace must not take for the server's.
-    await sleep(120);
+    await sleep(80);
     inside--;
     line.shift()?.();
     return reply;
@@ -29,7 +29,7 @@ async function copyFrom(workers, count, settings = {}) {
 }
 
 test('a copy settles near 2 on a server that handles 2 at a time, and is complete', async () => {
-  expect((await copyFrom(2, 120)).mean).toBeLessThan(4);
+  expect((await copyFrom(2, 200)).mean).toBeLessThan(4);
 });
 
 test('a copy speeds up on a server that keeps up, to 16 at most', async () => {
