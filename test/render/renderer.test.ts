@@ -107,6 +107,17 @@ describe('settling', () => {
       expect([html.match(/<main>(.*)<\/main>/)[1], paths]).toEqual([`#${route}`, ['/']]);
     }
   });
+
+  test('a page is a first visit, even where the one before it had moved its tab', async () => {
+    const single = startRenderer({ tabs: 1 });
+    onTestFinished(() => single.close());
+    const routes = {
+      '/a': shell('main.append("a"); history.pushState("left over", "", "/b")'),
+      '/b': shell('main.append(history.state, " ", performance.getEntriesByType("navigation")[0].type)'),
+    };
+    await renderFrom(single, routes, 'http://site.test/a');
+    expect((await renderFrom(single, routes, 'http://site.test/b')).html).toContain('<main>null navigate</main>');
+  });
 });
 
 test('the snapshot shows from a file what the scripts made, once', async () => {

@@ -63,6 +63,7 @@ export class Tab {
   readonly #failures = new Set<(error: Error) => void>();
   #broken: Error | undefined;
   #mainFrame = '';
+  #isUsed = false;
   #visit: Visit | undefined;
 
   constructor(port: DevtoolsPort, session: string, userAgent: string, limits: Limits) {
@@ -173,6 +174,8 @@ export class Tab {
   }
 
   async #load(live: string, answer: Answerer): Promise<Visit> {
+    if (this.#isUsed) await this.#ask('makeWayFor', live);
+    this.#isUsed = true;
     const visit: Visit = { url: live, answer, traffic: new Traffic(), requests: 0, hasArrived: false };
     this.#visit = visit;
     const { errorText } = await this.#command<{ errorText?: string }>('Page.navigate', { url: live });

@@ -25,6 +25,8 @@ export interface Agent {
   serialize(marker: string, mostCharacters: number): Promise<Serialized | undefined>;
   /** Ends the page's work, so that the tab can go straight to the next page. */
   retire(): void;
+  /** Sees to it that going to `url` is a fresh load, even if that is this document or one of its hash routes. */
+  makeWayFor(url: string): void;
 }
 
 /** Takes away what could reach past the engine or outlive the page. The browser's dead end is behind this. */
@@ -47,6 +49,8 @@ function createAgent(parts: typeof PARTS): Agent {
   const loadedFrom = location.href;
   const replaceState = history.replaceState.bind(history);
   const stop = window.stop.bind(window);
+  const Url = URL;
+  const stay = (event: Event): void => event.preventDefault();
   parts.disarm();
   const clock = parts.installClock();
   const activity = parts.installActivity(parts.wrap, clock);
@@ -81,11 +85,15 @@ function createAgent(parts: typeof PARTS): Agent {
       return (document.body?.innerText.trim().length ?? 0) + 50 * (pictures + hosts);
     },
     retire() {
-      // From here, even another hash route of the same document is a fresh load.
-      replaceState(null, '', `${location.origin}/?retired=${Math.random()}`);
-      window.navigation?.addEventListener('navigate', (event) => event.preventDefault());
+      window.navigation?.addEventListener('navigate', stay);
       clock.stop();
       stop();
+    },
+    makeWayFor(url) {
+      if (new Url(url).href.split('#')[0] !== location.href.split('#')[0]) return;
+      window.navigation?.removeEventListener('navigate', stay);
+      replaceState(null, '', `${location.origin}/?retired=${Math.random()}`);
+      window.navigation?.addEventListener('navigate', stay);
     },
     async serialize(marker, mostCharacters) {
       const result = await parts.serialize(records, parts.styleReader(records), marker, loadedFrom);
