@@ -7,45 +7,31 @@ import type { AddressRow, ChangeRow } from '../store/rows.ts';
 import type { Workspace } from '../workspace.ts';
 import { hasPrevious } from './changes.ts';
 
+const RESTORED: (keyof AddressRow)[] = [
+  'state',
+  'reason',
+  'detail',
+  'status',
+  'declared',
+  'type',
+  'head',
+  'fileName',
+  'content',
+  'title',
+  'fetchedAt',
+  'askedUrl',
+  'redirectTo',
+  'gone',
+];
+
 /** Gives a row what it had before the update. Its key and its name follow today's rules, so they are left alone. */
 export function restoreRow(workspace: Workspace, { id, before }: ChangeRow): void {
   const { store, staging } = workspace;
   const row = store.address(id);
   if (!row) return;
   const old: AddressRow = JSON.parse(before);
-  const {
-    state,
-    reason,
-    detail,
-    status,
-    declared,
-    type,
-    head,
-    fileName,
-    content,
-    title,
-    fetchedAt,
-    askedUrl,
-    redirectTo,
-    gone,
-  } = old;
-  const facts = {
-    state,
-    reason,
-    detail,
-    status,
-    declared,
-    type,
-    head,
-    fileName,
-    content,
-    title,
-    fetchedAt,
-    askedUrl,
-    redirectTo,
-    gone,
-    queued: 0,
-  };
+  const { state, gone, redirectTo } = old;
+  const facts: Partial<AddressRow> = { ...Object.fromEntries(RESTORED.map((name) => [name, old[name]])), queued: 0 };
 
   if (hasPrevious(store, id)) {
     if (row.state === 'saved') staging.takeOut(whereIs(row));
