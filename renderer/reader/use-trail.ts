@@ -11,21 +11,28 @@ export function useTrail(origin: string) {
 
   const controls = useMemo(() => {
     let owed: Reveal | undefined;
+    /** Where earlier steps sent the frame, if it had not arrived by the next one. It may still say that it has. */
+    let overtaken: string[] = [];
     const current = () => latest.current.stops[latest.current.at];
     function change(next: Trail): void {
       latest.current = next;
       setTrail(next);
     }
-    function send(next: Trail): void {
+    function send(next: Trail, passed: string[] = []): void {
       const stop = next.stops[next.at];
       if (!stop) return;
       owed = stop.reveal;
+      overtaken = passed.filter((href) => href !== stop.href);
       change({ ...next, expected: true });
       frame.current?.contentWindow?.location.replace(stop.href);
     }
     return {
       visit: (href: string, reveal?: Reveal) => send(extended(latest.current, { href, reveal }, true)),
-      step: (by: number) => send({ ...latest.current, at: latest.current.at + by }),
+      step(by: number) {
+        const { at, expected } = latest.current;
+        const stop = current();
+        send({ ...latest.current, at: at + by }, expected && stop ? [...overtaken, stop.href] : []);
+      },
       /** Without its fragment, since going to the same address with one loads nothing. */
       reload() {
         const { stops, at } = latest.current;
@@ -34,10 +41,13 @@ export function useTrail(origin: string) {
       },
       arrive(arrival: Arrival) {
         if (!arrival.href.startsWith(`${origin}/`)) return;
+        if (latest.current.expected && overtaken.includes(arrival.href)) return;
         if (arrival.how === 'push' && !latest.current.expected) owed = undefined;
         change(arrived(latest.current, arrival));
       },
       loaded() {
+        // Until the next page arrives, this comes from the one being left.
+        if (latest.current.expected) return;
         if (owed) frame.current?.contentWindow?.postMessage({ sitefoldReveal: owed }, origin);
         owed = undefined;
       },

@@ -88,6 +88,46 @@ test('links, history, the original address and search', async () => {
   await poll(() => inPage(() => [...(CSS.highlights.get('sitefold') ?? [])].join())).toBe('oolong');
 });
 
+test('Back returns to the place on the page, even if the page being left is still loading', async () => {
+  const site = await serve({
+    '/': html('Home', '<div style="height:3000px"></div><a href="/tea">Tea</a>'),
+    '/tea': html('Tea'),
+  });
+  await read(site);
+  await shown().getByText('Tea').click();
+  await poll(address).toBe(site.url('/tea'));
+  await inPage((root) => {
+    root.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowLeft', altKey: true, bubbles: true }));
+    dispatchEvent(new Event('load'));
+  });
+  await poll(address).toBe(site.url('/'));
+  await poll(() => inPage(() => scrollY)).toBeGreaterThan(2000);
+});
+
+test('Back twice returns to the place on the page, even if the page between still arrives', async () => {
+  const site = await serve({
+    '/': html('Home', '<div style="height:3000px"></div><a href="/tea">Tea</a>'),
+    '/tea': html('Tea', '<a href="/cups">Cups</a>'),
+    '/cups': html('Cups'),
+  });
+  await read(site);
+  await shown().getByText('Tea').click();
+  await heading('Tea');
+  const place = { kind: 'page', url: site.url('/tea'), waiting: false, reason: null };
+  const lateArrival = { say: 'arrived', place, href: await inPage(() => location.href), how: 'replace' };
+  await shown().getByText('Cups').click();
+  await poll(address).toBe(site.url('/cups'));
+  const back = { say: 'shortcut', shortcut: 'back' };
+  await inPage(
+    (_, messages) => {
+      for (const message of messages) parent.postMessage(message, '*');
+    },
+    [back, back, lateArrival, { say: 'loaded' }],
+  );
+  await heading('Home');
+  await poll(() => inPage(() => scrollY)).toBeGreaterThan(2000);
+});
+
 test("scripts get the site's own addresses from the copy, and frames move each other", async () => {
   const site = await serve({
     '/': html(
