@@ -41,6 +41,8 @@ export const theme = createTheme({
         closeButtonProps: { 'aria-label': 'Close' },
       },
     },
+    // A gliding bar would have the window drawing without a break, on cores that the job needs.
+    Progress: { defaultProps: { transitionDuration: 0 } },
     Switch: { defaultProps: { withThumbIndicator: false } },
     Menu: { defaultProps: { shadow: 'md', position: 'bottom-end', withInitialFocusPlaceholder: false } },
     Tooltip: { defaultProps: { openDelay: 400, fz: 'xs', events: { hover: true, focus: true, touch: false } } },

@@ -45,11 +45,9 @@ export function Running({ copy }: { copy: Copy }) {
         <Title order={2} className="figures">
           {progress ? progressSentence(progress) : 'Starting'}
         </Title>
-        {/* A gliding bar would have the window drawing without a break, on cores that the copy needs. */}
         <Progress
           value={progress ? Math.round(100 * progressFraction(progress)) : 0}
           color={paused ? 'gray.5' : 'brand.5'}
-          transitionDuration={0}
           aria-label="Progress"
         />
         <Activity progress={progress} />
