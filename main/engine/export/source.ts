@@ -1,5 +1,6 @@
 import { liveAddress } from '../../../app/hash-routes.ts';
 import type { Project } from '../../../app/project.ts';
+import { answeredAt } from '../store/addresses.ts';
 import type { Store } from '../store/store.ts';
 import { SAVED, type SavedRow } from '../verify/saved-file.ts';
 import type { Steps } from '../verify/steps.ts';
@@ -30,7 +31,7 @@ export function summaryOf({ store, project }: Source): Summary {
   const start = entry && store.get<SavedRow>(`SELECT * FROM addresses WHERE ${SAVED} AND path = ?`, entry.path);
   return {
     title: entry?.title || project.name,
-    start: start && { url: liveAddress(start.askedUrl ?? start.url), path: start.path },
+    start: start && { url: liveAddress(answeredAt(start)), path: start.path },
     date: new Date(store.value<number>(`SELECT max(fetchedAt) FROM addresses WHERE ${SAVED}`) ?? project.createdAt),
   };
 }

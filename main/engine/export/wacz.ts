@@ -5,6 +5,7 @@ import { getSurt } from 'warcio/utils';
 import { liveAddress } from '../../../app/hash-routes.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
 import { titleOf } from '../search/readable.ts';
+import { answeredAt } from '../store/addresses.ts';
 import { savedRows } from '../verify/saved-file.ts';
 import { Output } from './output.ts';
 import { Scratch } from './scratch.ts';
@@ -56,7 +57,7 @@ function* pageList(source: Source): Generator<string> {
   yield `${JSON.stringify({ format: 'json-pages-1.0', id: 'pages', title: 'All Pages' })}\n`;
   for (const row of savedRows(source.store)) {
     if (row.use !== 'page' && !(row.use === 'frame' && isPageType(row.type))) continue;
-    const url = liveAddress(row.askedUrl ?? row.url);
+    const url = liveAddress(answeredAt(row));
     yield `${JSON.stringify({ id: String(row.id), url, ts: dateOf(row, source), title: titleOf(row) })}\n`;
   }
 }

@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import { withoutRoute } from '../../../app/hash-routes.ts';
 import { version } from '../../../package.json';
+import { answeredAt } from '../store/addresses.ts';
 import { readHeaders, readOriginal } from '../store/originals.ts';
 import type { AddressRow } from '../store/rows.ts';
 import { readSaved, type SavedRow, savedRows, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
@@ -30,7 +31,7 @@ export interface Capture extends Extent {
 }
 
 /** The address that answered. */
-export const targetOf = (row: AddressRow): string => withoutRoute(row.askedUrl ?? row.url);
+export const targetOf = (row: AddressRow): string => withoutRoute(answeredAt(row));
 
 export const dateOf = (row: AddressRow, { project }: Source): string =>
   new Date(row.fetchedAt ?? project.createdAt).toISOString();
