@@ -12,12 +12,11 @@ files:
   - dist/**
   - assets/**
   - LICENSE
-  - "!node_modules/@photostructure/sqlite/{src,scripts}/**"
   - "!**/*.map"
 
-# The runs are ES module workers that load an addon, which is unproven inside an archive.
+# The runs are ES module workers, which are unproven inside an archive.
 asar: false
-# SQLite comes prebuilt against Node-API, so one binary serves Node and Electron.
+# No native code ships.
 npmRebuild: false
 
 electronFuses:

@@ -42,10 +42,11 @@ export default defineConfig({
     node: {
       consumer: 'server',
       // Bundled, so that start-up reads a few files rather than hundreds.
-      resolve: { noExternal: true, external: ['electron', 'electron-store', '@photostructure/sqlite'] },
+      resolve: { noExternal: true, external: ['electron', 'electron-store'] },
       build: {
         outDir: '../dist/node',
-        target: 'node20',
+        // The desktop app runs these files on Electron's Node.
+        target: 'node24',
         copyPublicDir: false,
         license,
         rolldownOptions: {

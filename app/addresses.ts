@@ -16,9 +16,8 @@ export function parseTyped(typed: string): { url: URL; hasScheme: boolean } | un
   const hasScheme = WEB_SCHEME.test(text);
   if (!hasScheme && (OTHER_SCHEME.test(text) || FILE_PATH.test(text))) return undefined;
   const full = hasScheme ? text : `https://${text}`;
-  if (!URL.canParse(full)) return undefined;
-  const url = new URL(full);
-  if (!HOST_NAME.test(url.hostname)) return undefined;
+  const url = URL.parse(full);
+  if (!url || !HOST_NAME.test(url.hostname)) return undefined;
   // The URL parser would read "2024" as an IP address, and an e-mail address as a sign-in.
   const isNumber = /^[\d.]+$/.test(url.hostname) && !text.includes(url.hostname);
   const isEmail = url.username !== '' && url.password === '';

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { DatabaseSync } from 'node:sqlite';
 import { count } from './support/bench.mjs';
 import { click, inWindow, timeInPage } from './support/window.mjs';
 

@@ -14,14 +14,11 @@ jobs:
   test:
     runs-on: ubuntu-24.04
     timeout-minutes: 15
-    strategy:
-      matrix:
-        node: ["20.19", "24"]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: ${{ matrix.node }}
+          node-version: "26"
           cache: npm
       - run: .ci/run
 
@@ -36,7 +33,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
-          node-version: "24"
+          node-version: "26"
           cache: npm
       - run: npm ci
 

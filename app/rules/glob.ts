@@ -55,7 +55,7 @@ function parseSize(limits: string, size: Glob['size'] = { above: -1, below: Infi
 function withAsciiHost(pattern: string): string {
   return pattern.replace(/^(?:[^/]*:\/\/)?[^/]*/, (host) =>
     host.replace(/[^./:]+/g, (label) =>
-      /^[^*]*[^ -~][^*]*$/.test(label) && URL.canParse(`http://${label}`) ? new URL(`http://${label}`).host : label,
+      /^[^*]*[^ -~][^*]*$/.test(label) ? (URL.parse(`http://${label}`)?.host ?? label) : label,
     ),
   );
 }

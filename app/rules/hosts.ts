@@ -12,8 +12,8 @@ export const wwwTwin = (host: string): string => (host.startsWith('www.') ? host
 /** A typed `host[:port]` as addresses spell it. A scheme and a final slash are accepted. */
 export function parseHost(text: string): string | undefined {
   const bare = text.trim().replace(SCHEME, '').replace(/\/$/, '');
-  if (/[\s/\\?#@,=]/.test(bare) || !URL.canParse(`http://${bare}`)) return undefined;
-  return new URL(`http://${bare}`).host.replace(/:443$/, '').replaceAll('%2A', '*');
+  if (/[\s/\\?#@,=]/.test(bare)) return undefined;
+  return URL.parse(`http://${bare}`)?.host.replace(/:443$/, '').replaceAll('%2A', '*');
 }
 
 interface Alias {

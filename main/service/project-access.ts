@@ -6,13 +6,11 @@ import { Store } from '../engine/store/store.ts';
 /** Opens a project's store for one question. This is safe beside a running copy. */
 export async function readStore<T>(dir: string, ask: (store: Store) => T | Promise<T>): Promise<T> {
   readProject(dir);
-  const store = Store.read(dir);
+  using store = Store.read(dir);
   try {
     return await ask(store);
   } catch (error) {
     throw explainFault(error, dir);
-  } finally {
-    store.close();
   }
 }
 

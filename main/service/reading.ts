@@ -78,7 +78,7 @@ export class Reading {
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#uses.keys()].map((id) => this.release(id)));
+    await Promise.all(this.#uses.keys().map((id) => this.release(id)));
   }
 
   #use(id: string): Use {

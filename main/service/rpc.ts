@@ -21,7 +21,7 @@ const unpack = (message: Message): Message =>
 function connect<Remote extends object, Local extends object>(port: MessagePort | Worker, local: Local) {
   return createBirpc<Remote, Local>(local, {
     // Ports cannot be cloned, only handed over.
-    post: (message: { a?: unknown[] }) => port.postMessage(message, message.a?.filter(isPort)),
+    post: (message: { a?: unknown[] }) => port.postMessage(message, message.a?.filter(isPort) ?? []),
     on: (listener) => void port.on('message', (message) => message !== END_THREAD && listener(message)),
     serialize: pack,
     deserialize: unpack,

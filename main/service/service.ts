@@ -86,7 +86,7 @@ export function createService(platform: Platform): Service {
       platform.dialogs?.chooseFolder(startIn || library.preferences().libraryFolder) ?? null,
     chooseSavePath: async (suggested) => platform.dialogs?.chooseSavePath(suggested) ?? null,
     async openExternal(url) {
-      const address = URL.canParse(url) ? new URL(url) : undefined;
+      const address = URL.parse(url);
       if (!address || !/^https?:$/.test(address.protocol))
         throw new Refusal('bad-input', 'Only web addresses can be opened.');
       await platform.openExternal(address.href);

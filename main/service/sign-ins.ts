@@ -33,6 +33,6 @@ export class SignIns {
   }
 
   async close(): Promise<void> {
-    await Promise.allSettled([...this.#tickets.keys()].map((ticket) => this.drop(ticket)));
+    await Promise.allSettled(this.#tickets.keys().map((ticket) => this.drop(ticket)));
   }
 }

@@ -15,7 +15,7 @@ export function startThread(entry: 'run-worker' | 'query-worker'): Thread {
   const worker = new Worker(new URL(file, import.meta.url), { resourceLimits: HEAP });
   const ended = new Promise<Error | undefined>((resolve) => {
     let crash: Error | undefined;
-    worker.on('error', (error) => {
+    worker.on('error', (error: Error) => {
       crash = error;
     });
     worker.once('exit', () => resolve(crash));

@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { split } from 'shlex';
 import { expect, test } from 'vitest';
 import { equivalentCommand, parseSize, sizeText } from '../../app/options.ts';

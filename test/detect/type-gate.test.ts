@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { extensionFits, extensionsFor, typeOfExtension } from '../../app/rules/file-types.ts';
 import { judgeType } from '../../app/rules/type-gate.ts';

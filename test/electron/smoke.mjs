@@ -7,7 +7,9 @@ import test from 'node:test';
 import executablePath from 'electron';
 import { _electron } from 'playwright-core';
 
-test('the desktop app copies the demo site, reads it and quits', { timeout: 180_000 }, async (context) => {
+test('the desktop app copies the demo site, reads and searches it, and quits', {
+  timeout: 180_000,
+}, async (context) => {
   const home = mkdtempSync(join(tmpdir(), 'sitefold-smoke-'));
   const { ELECTRON_RUN_AS_NODE: _setBySomeEditors, ...env } = process.env;
   const app = await _electron.launch({
@@ -34,6 +36,11 @@ test('the desktop app copies the demo site, reads it and quits', { timeout: 180_
   const heading = window.frameLocator('[title=Reader]').frameLocator('iframe').locator('h1').first();
   assert.equal(await heading.evaluate(() => typeof window.sitefold), 'undefined');
   assert.match(await window.getByLabel('Original address').inputValue(), /^http:/);
+
+  // The index needs FTS5 in the SQLite that Electron's Node was built with.
+  await window.keyboard.press('Control+k');
+  await window.keyboard.type('Orion');
+  await window.getByLabel('Search results').getByRole('button', { name: /Orion/ }).first().waitFor();
 
   await app.close();
   assert.equal(child.exitCode, 0);

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { ruleAdding } from '../../app/rules/strip-query.ts';
 import { copy, project } from '../support/copy.ts';

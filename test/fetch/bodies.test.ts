@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from 'node:zlib';
+import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync, zstdCompressSync } from 'node:zlib';
 import { describe, expect, test, vi } from 'vitest';
 import { file, page, serve } from '../support/site.ts';
 import { clientFor, get, listen } from './support.ts';
@@ -23,6 +23,7 @@ async function fetchRaw(answer) {
 
 describe.each([
   ['gzip', gzipSync],
+  ['zstd', zstdCompressSync],
   ['br', (bytes) => brotliCompressSync(bytes, { params: { 1: 1 } })],
   ['deflate', deflateSync],
   ['Deflate', deflateRawSync],
@@ -49,7 +50,12 @@ test.each([[SMALL], [LARGE]])('padding after gzip is ignored, body %#', async (b
 
 test('damaged or unreadable codings fail, and meaningless ones are ignored', async () => {
   const damaged = gzipSync(LARGE).fill(0, 5000, 5100);
-  for (const reply of [coded('gzip', damaged), coded('gzip', 'plain text'), coded('zstd', 'x')]) {
+  for (const reply of [
+    coded('gzip', damaged),
+    coded('gzip', 'plain text'),
+    coded('zstd', 'plain text'),
+    coded('compress', 'x'),
+  ]) {
     expect((await fetchOne(reply)).failure.reason).toBe('corrupt-body');
   }
   expect((await fetchOne(coded('UTF-8', 'plain'))).text).toBe('plain');
@@ -102,6 +108,8 @@ test('old and unusual servers are understood', async () => {
 test.each([
   ['bare line feeds', 'HTTP/1.1 200 OK\nContent-Length: 2\n\nhi'],
   ['a space in a name', 'HTTP/1.1 200 OK\r\nBad Name: v\r\nContent-Length: 2\r\n\r\nhi'],
+  ['a line with no name', 'HTTP/1.1 200 OK\r\nContent-Length: 2\r\nstray\r\n more\r\n: v\r\n\r\nhi'],
+  ['a bad name after an unasked 100', 'HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nA b: c\r\n\r\nhi'],
   ['a folded line', 'HTTP/1.1 200 OK\r\nX: a\r\n b\r\nContent-Length: 2\r\n\r\nhi'],
   ['a control byte', 'HTTP/1.1 200 OK\r\nX: a\x01\r\n\r\nhi'],
   [

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { addressProblem, parseAddressList, startCandidates } from '../../app/addresses.ts';
 import { projectSchema } from '../../app/project.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MessageChannel } from 'node:worker_threads';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { hasRoute, liveAddress, routeAddress, withoutRoute } from '../../app/hash-routes.ts';
 import { browserOver, serveBrowser } from '../../main/engine/render/bridge.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { copy } from '../support/copy.ts';
 import { links, page, serve } from '../support/site.ts';

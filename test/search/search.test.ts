@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { refreshIndex, searchCopy } from '../../main/engine/search/search.ts';
 import { snippetOf } from '../../main/engine/search/snippet.ts';

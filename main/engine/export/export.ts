@@ -37,7 +37,7 @@ export function formatOf(path: string): ExportFormat {
 export async function exportCopy(dir: string, { format, to, signal, onProgress }: ExportOptions): Promise<Exported> {
   const project = readProject(dir);
   if (isLocked(dir)) throw new Refusal('project-busy', `${dir} is being copied. Stop it, or wait for it to finish.`);
-  const store = Store.read(dir);
+  using store = Store.read(dir);
   try {
     // One view of the store from start to end, whatever another process begins meanwhile.
     store.db.exec('BEGIN');
@@ -55,7 +55,5 @@ export async function exportCopy(dir: string, { format, to, signal, onProgress }
     const explained = explainFault(error, to);
     const isSystemFault = explained instanceof Error && 'syscall' in explained;
     throw isSystemFault ? new Refusal('cannot-write', `Cannot write ${to}: ${explained.message}`) : explained;
-  } finally {
-    store.close();
   }
 }

@@ -1,13 +1,12 @@
-import { DatabaseSync } from '@photostructure/sqlite';
+import { DatabaseSync, type StatementSync } from 'node:sqlite';
 
-type Database = InstanceType<typeof DatabaseSync>;
 type Value = string | number;
 
 /** A temporary database, for what must be sorted or looked up and may not fit in memory. */
 export class Scratch {
-  readonly #db: Database = new DatabaseSync('');
+  readonly #db = new DatabaseSync('');
   /** Also keeps statements alive while they are iterated, which their iterators do not. */
-  readonly #statements = new Map<string, ReturnType<Database['prepare']>>();
+  readonly #statements = new Map<string, StatementSync>();
 
   static async lend<Result>(use: (scratch: Scratch) => Promise<Result>): Promise<Result> {
     const scratch = new Scratch();
@@ -25,14 +24,14 @@ export class Scratch {
   }
 
   row<Row extends Value[]>(sql: string, ...values: Value[]): Row | undefined {
-    return this.#prepare(sql).get(...values);
+    return this.#prepare(sql).get(...values) as Row | undefined;
   }
 
   rows<Row extends Value[]>(sql: string): Iterable<Row> {
-    return this.#prepare(sql).iterate();
+    return this.#prepare(sql).iterate() as Iterable<unknown> as Iterable<Row>;
   }
 
-  #prepare(sql: string): ReturnType<Database['prepare']> {
+  #prepare(sql: string): StatementSync {
     let statement = this.#statements.get(sql);
     if (!statement) {
       statement = this.#db.prepare(sql);

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import zlib from 'node:zlib';
 import { BodyError, codeOf } from './faults.ts';
 
-export type Coding = 'gzip' | 'br' | 'deflate';
+export type Coding = 'gzip' | 'br' | 'zstd' | 'deflate';
 /** Gives the next chunk, or null at the whole end. */
 export type Source = () => Promise<Buffer | null>;
 
@@ -13,6 +13,7 @@ const STREAM_CHUNK_BYTES = 128 * 1024;
 const FORMATS = {
   gzip: { whole: zlib.gunzipSync, stream: zlib.createGunzip },
   br: { whole: zlib.brotliDecompressSync, stream: zlib.createBrotliDecompress },
+  zstd: { whole: zlib.zstdDecompressSync, stream: zlib.createZstdDecompress },
   deflate: { whole: zlib.inflateSync, stream: zlib.createInflate },
   raw: { whole: zlib.inflateRawSync, stream: zlib.createInflateRaw },
 };

@@ -50,7 +50,7 @@ export class Exchange {
   readonly #timeoutMs: number;
   readonly #signal: AbortSignal | undefined;
   readonly #createdAt = performance.now();
-  #settle!: (answer: Head | Failure) => void;
+  readonly #settle: (answer: Head | Failure) => void;
   #carrier: Carrier | undefined;
   #timer: NodeJS.Timeout | undefined;
   #silences = 0;
@@ -70,9 +70,7 @@ export class Exchange {
     this.#meter = meter;
     this.#timeoutMs = timeoutMs;
     this.#signal = signal;
-    this.answer = new Promise((resolve) => {
-      this.#settle = resolve;
-    });
+    ({ promise: this.answer, resolve: this.#settle } = Promise.withResolvers<Head | Failure>());
     if (signal?.aborted) this.#stop();
     else signal?.addEventListener('abort', this.#stop);
   }

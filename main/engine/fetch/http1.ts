@@ -59,23 +59,21 @@ export class Http1Connection implements Connection {
     exchange.onSent(carrier);
 
     this.#client.dispatch(addressed(exchange, this.#origin, this.#line), {
-      onConnect: () => {
+      onRequestStart: (controller) => {
         written = true;
+        carrier.resume = () => controller.resume();
       },
-      onHeaders: (status, fields, resume) => {
-        if (status < 200) return true;
-        carrier.resume = resume;
-        const texts = fields.map((field) => field.toString('latin1'));
-        exchange.onHead(readHead(status, texts));
-        return true;
+      onResponseStart: ({ rawHeaders }, status) => {
+        const fields = (rawHeaders as Buffer[]).map((field) => field.toString('latin1'));
+        if (status >= 200) exchange.onHead(readHead(status, fields));
       },
-      onData: (chunk) => exchange.onData(chunk),
-      onComplete: () => {
+      onResponseData: (controller, chunk) => exchange.onData(chunk) || controller.pause(),
+      onResponseEnd: () => {
         // Only after this call does undici close a connection that the server will not keep.
         queueMicrotask(() => this.usable && this.#events.onFree(this));
         endOrCut(exchange, this.#line);
       },
-      onError: (error) => {
+      onResponseError: (_controller, error) => {
         socket.destroy();
         const failure = failureOf(error);
         if (!exchange.head && isMalformed(error)) this.#events.onDropped(exchange, 'needs-leniency', failure);

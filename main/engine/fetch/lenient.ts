@@ -1,10 +1,34 @@
 import { request } from 'node:http';
+import { compose } from 'node:stream';
 import type { Connection, ConnectionEvents } from './connection.ts';
 import type { Line } from './dialer.ts';
 import type { Exchange } from './exchange.ts';
 import { FetchError, failureOf } from './faults.ts';
 import { MAX_HEADER_BYTES, readHead } from './head.ts';
 import { addressed, endOrCut } from './http1.ts';
+
+const END_OF_HEAD = /\n\r?\n/;
+/** A line, with its continuations, that is not `name: value`. */
+const BAD_FIELD = /\n(?![\w!#$%&'*+.^`|~-]+:|[ \t]|\r?$)[^\n]*(?:\n[ \t][^\n]*)*/g;
+
+/** Browsers pass over a header line that they cannot read, where even Node's lenient parser gives up. */
+async function* withoutBadFields(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+  let held: string | undefined = '';
+  for await (const chunk of chunks) {
+    if (held === undefined) yield chunk;
+    else held += chunk.toString('latin1');
+    while (held !== undefined) {
+      const end: RegExpExecArray | null = END_OF_HEAD.exec(held);
+      if (!end && held.length <= MAX_HEADER_BYTES) break;
+      const length: number = end ? end.index + end[0].length : held.length;
+      const isInterim: boolean = end !== null && /^\S+ 1\d\d\b/.test(held);
+      const head = end ? held.slice(0, end.index).replace(BAD_FIELD, '') + end[0] : held;
+      yield Buffer.from(isInterim ? head : head + held.slice(length), 'latin1');
+      held = isInterim ? held.slice(length) : undefined;
+    }
+  }
+  if (held) yield Buffer.from(held, 'latin1');
+}
 
 /**
  * For servers whose HTTP/1 only a forgiving parser reads. It carries one request, since after a malformed answer
@@ -34,7 +58,7 @@ export class LenientConnection implements Connection {
       method,
       path,
       headers: { host: new URL(this.#origin).host, ...headers },
-      createConnection: () => socket,
+      createConnection: () => compose(socket, withoutBadFields),
       insecureHTTPParser: true,
       maxHeaderSize: MAX_HEADER_BYTES,
     };

@@ -8,10 +8,11 @@ const CODINGS = new Map<string, Coding>([
   ['gzip', 'gzip'],
   ['x-gzip', 'gzip'],
   ['br', 'br'],
+  ['zstd', 'zstd'],
   ['deflate', 'deflate'],
 ]);
 /** Real codings that are never asked for. Other words, such as "none" or "UTF-8", are mistakes and mean nothing. */
-const UNREADABLE = /\b(?:zstd|compress|dcb|dcz)\b/i;
+const UNREADABLE = /\b(?:compress|dcb|dcz)\b/i;
 const GZIP_NAME = /\.(?:gz|tgz)"?(?:;|$)/i;
 const GZIP_TYPE = /^application\/(?:x-)?(?:gzip|gunzip|tgz|compressed-tar|gtar-compressed)\b/i;
 
@@ -80,7 +81,7 @@ export class Reply {
   /** After the end: the body as it travelled, if it was compressed and is small enough to have been kept. */
   packed(): { coding: 'gzip' | 'br'; bytes: Buffer } | undefined {
     const [coding, another] = this.#codings;
-    if (!this.#ended || !this.#packed?.length || !coding || another || coding === 'deflate') return undefined;
+    if (!this.#ended || !this.#packed?.length || another || (coding !== 'gzip' && coding !== 'br')) return undefined;
     return { coding, bytes: joined(this.#packed) };
   }
 

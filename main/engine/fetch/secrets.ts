@@ -48,7 +48,7 @@ export const loginOf = ({ username, password }: URL): string | undefined =>
 /** A bare `host:port` is an HTTP proxy. */
 export function parseProxy(text: string): URL | undefined {
   const full = text.includes('://') ? text.trim() : `http://${text.trim()}`;
-  const url = URL.canParse(full) ? new URL(full) : undefined;
+  const url = URL.parse(full);
   return url?.hostname && PROXY_SCHEME.test(url.protocol) ? url : undefined;
 }
 

@@ -20,12 +20,14 @@ export function sharedContext(): SecureContext {
   return context;
 }
 
-/** Adds the system's certificates, which are slow to read and seldom needed. Node lists them from 22.15 on. */
+/**
+ * Adds the system's certificates, which are slow to read and seldom needed. A new context would lose the roots that
+ * Node cannot list, such as those of OpenSSL's own store.
+ */
 export function addSystemRoots(): void {
-  const { getCACertificates } = tls as { getCACertificates?(kind: 'default' | 'system'): string[] };
-  if (hasSystemRoots || !getCACertificates) return;
+  if (hasSystemRoots) return;
   hasSystemRoots = true;
-  context = tls.createSecureContext({ ca: [...getCACertificates('default'), ...getCACertificates('system')] });
+  for (const certificate of tls.getCACertificates('system')) sharedContext().context.addCACert(certificate);
 }
 
 export async function secure(socket: Socket, handshake: Handshake, signal: AbortSignal): Promise<TLSSocket> {

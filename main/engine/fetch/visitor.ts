@@ -103,7 +103,7 @@ export class Visitor {
     const headers: Record<string, string> = {
       'user-agent': this.#userAgent,
       accept: ACCEPT[use] ?? '*/*',
-      'accept-encoding': 'gzip, deflate, br',
+      'accept-encoding': 'gzip, deflate, br, zstd',
     };
     const referer = referrer && refererFor(origin, referrer);
     if (referer) headers.referer = referer;

@@ -15,8 +15,8 @@ export const variantsOf = (store: Store, key: string, limit = -1): Address[] =>
 /** Gives SQL `stripping_rule(url)`, since the store does not hold which rule folded an address. */
 export function defineStrippingRule(store: Store): void {
   const { explain } = appliedKeys(store);
-  store.db.function('stripping_rule', (url: Address) => {
-    const { rule, strippedByRule } = explain(url);
+  store.db.function('stripping_rule', (url) => {
+    const { rule, strippedByRule } = explain(url as Address);
     return strippedByRule ? rule : null;
   });
 }

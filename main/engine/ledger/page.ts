@@ -11,7 +11,9 @@ const BATCH_ROWS = 1000;
 
 /** One string crosses from SQLite far faster than a million rows. */
 function idsOf(store: Store, select: string, values: string[] = []): number[] {
-  return JSON.parse(store.db.prepare(`SELECT json_group_array(id) AS ids FROM (${select})`).get(...values).ids);
+  return JSON.parse(
+    String(store.db.prepare(`SELECT json_group_array(id) AS ids FROM (${select})`).get(...values)?.ids),
+  );
 }
 
 const likePattern = (word: string): string => `%${word.replace(/[%_\\]/g, '\\$&')}%`;

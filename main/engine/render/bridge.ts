@@ -53,7 +53,7 @@ export function serveBrowser(open: OpenBrowser, port: MessagePort): () => Promis
   port.unref();
 
   return async () => {
-    await Promise.all([...browsers.keys()].map(close));
+    await Promise.all(browsers.keys().map(close));
     port.close();
   };
 }

@@ -19,15 +19,11 @@ async function withIndex<Result>(
   use: (index: TextIndex, store: Store) => Result,
 ): Promise<Result> {
   readProject(dir);
-  const store = Store.read(dir);
+  using store = Store.read(dir);
   const attempt = async (): Promise<Result> => {
-    const index = new TextIndex(dir);
-    try {
-      await index.refresh(store, onProgress);
-      return use(index, store);
-    } finally {
-      index.close();
-    }
+    using index = new TextIndex(dir);
+    await index.refresh(store, onProgress);
+    return use(index, store);
   };
   try {
     return await attempt().catch((error: unknown) => {
@@ -38,8 +34,6 @@ async function withIndex<Result>(
     });
   } catch (error) {
     throw explainFault(error, dir);
-  } finally {
-    store.close();
   }
 }
 

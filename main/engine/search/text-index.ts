@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
+import { DatabaseSync } from 'node:sqlite';
 import { pathToFileURL } from 'node:url';
-import { DatabaseSync } from '@photostructure/sqlite';
 import { isPageType } from '../../../app/rules/type-names.ts';
 import { readSource } from '../store/originals.ts';
 import { privatePath } from '../store/private-path.ts';
@@ -42,7 +42,7 @@ function matchExpression(phrases: Phrase[]): string {
 
 /** A project's full-text index. It is only a cache of the store, so it may be deleted at any time. */
 export class TextIndex {
-  readonly #db: InstanceType<typeof DatabaseSync>;
+  readonly #db: DatabaseSync;
 
   constructor(dir: string) {
     this.#db = new DatabaseSync(indexPath(dir), { timeout: PATIENCE_MS });
@@ -50,7 +50,7 @@ export class TextIndex {
       this.#db.exec(`PRAGMA page_size = 16384; PRAGMA synchronous = NORMAL; ${SCHEMA}`);
       this.#db.prepare('ATTACH ? AS store').run(`${pathToFileURL(privatePath(dir, 'store.db'))}?mode=ro`);
     } catch (error) {
-      this.close();
+      this.#db.close();
       throw error;
     }
   }
@@ -59,7 +59,7 @@ export class TextIndex {
     for (const suffix of ['', '-journal']) rmSync(indexPath(dir) + suffix, { force: true });
   }
 
-  close(): void {
+  [Symbol.dispose](): void {
     this.#db.close();
   }
 
@@ -103,7 +103,7 @@ export class TextIndex {
   }
 
   text(id: number): string {
-    return this.#db.prepare('SELECT text FROM texts WHERE id = ?').get(id)?.text ?? '';
+    return String(this.#db.prepare('SELECT text FROM texts WHERE id = ?').get(id)?.text ?? '');
   }
 
   async *#read(store: Store, ids: number[], steps: Steps): AsyncGenerator<Omit<Entry, 'text'> & MaybePage> {
@@ -125,7 +125,7 @@ export class TextIndex {
   #ids(sql: string, ...values: (string | number)[]): number[] {
     const statement = this.#db.prepare(sql);
     statement.setReturnArrays(true);
-    return (statement.all(...values) as [number][]).map(([id]) => id);
+    return (statement.all(...values) as unknown as [number][]).map(([id]) => id);
   }
 
   #write(gone: number[], entries: Entry[]): void {
@@ -134,6 +134,8 @@ export class TextIndex {
     const putStamp = db.prepare('INSERT OR REPLACE INTO stamps VALUES (?, ?)');
     const putText = db.prepare('INSERT OR REPLACE INTO texts VALUES (?, ?)');
     const putWords = db.prepare('INSERT OR REPLACE INTO words (rowid, title, text) VALUES (?, ?, ?)');
+    // FTS5 leaves the id of its last inner row behind, which `run` returns and no plain number can hold.
+    for (const statement of [...removals, putStamp, putText, putWords]) statement.setReadBigInts(true);
     db.exec('BEGIN IMMEDIATE');
     for (const id of gone) for (const removal of removals) removal.run(id);
     for (const { id, stamp, title, text } of entries) {

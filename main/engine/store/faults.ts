@@ -3,8 +3,8 @@ import { Refusal } from '../../../app/errors.ts';
 const SQLITE = { busy: 5, readOnly: 8, io: 10, corrupt: 11, full: 13, cannotOpen: 14, notADatabase: 26 };
 
 const codeOf = (error: unknown): string | number | undefined => {
-  const { sqliteCode, code } = (error ?? {}) as { sqliteCode?: number; code?: string };
-  return sqliteCode === undefined ? code : sqliteCode & 0xff;
+  const { errcode, code } = (error ?? {}) as { errcode?: number; code?: string };
+  return errcode === undefined ? code : errcode & 0xff;
 };
 
 const hasCode =

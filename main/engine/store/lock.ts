@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { DatabaseSync } from 'node:sqlite';
 import { Refusal } from '../../../app/errors.ts';
 import { explainFault, isBusy } from './faults.ts';
 import { privatePath } from './private-path.ts';

@@ -1,5 +1,5 @@
 import { rmSync, statSync } from 'node:fs';
-import { DatabaseSync } from '@photostructure/sqlite';
+import { DatabaseSync, type StatementSync } from 'node:sqlite';
 import { Refusal } from '../../../app/errors.ts';
 import type { Card, Counts } from '../../../app/progress.ts';
 import type { UrlKey } from '../../../app/rules/url-key.ts';
@@ -9,10 +9,9 @@ import type { AddressRow, Meta } from './rows.ts';
 import { FORMAT_VERSION, SCHEMA } from './schema.ts';
 
 export type SqlValue = string | number | Uint8Array | null;
-type Database = InstanceType<typeof DatabaseSync>;
 
 interface Prepared {
-  statement: ReturnType<Database['prepare']>;
+  statement: StatementSync;
   toRow(values: SqlValue[]): unknown;
 }
 
@@ -35,22 +34,18 @@ const storePath = (dir: string): string => privatePath(dir, 'store.db');
 
 /** A connection to a project's SQLite file. A writing one is always inside a transaction. */
 export class Store {
-  readonly db: Database;
+  readonly db: DatabaseSync;
   readonly #prepared = new Map<string, Prepared>();
 
-  private constructor(db: Database) {
+  private constructor(db: DatabaseSync) {
     this.db = db;
   }
 
   static create(dir: string): void {
     for (const suffix of ['', '-wal', '-shm']) rmSync(storePath(dir) + suffix, { force: true });
-    const db = new DatabaseSync(storePath(dir));
-    try {
-      db.exec(`PRAGMA synchronous = OFF; PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;
-        BEGIN; ${SCHEMA} PRAGMA user_version = ${FORMAT_VERSION}; COMMIT;`);
-    } finally {
-      db.close();
-    }
+    using db = new DatabaseSync(storePath(dir));
+    db.exec(`PRAGMA synchronous = OFF; PRAGMA page_size = 8192; PRAGMA journal_mode = WAL;
+      BEGIN; ${SCHEMA} PRAGMA user_version = ${FORMAT_VERSION}; COMMIT;`);
   }
 
   /** Opens the store for reading, which is fine beside a running copy. */
@@ -89,6 +84,10 @@ export class Store {
     this.db.close();
   }
 
+  [Symbol.dispose](): void {
+    this.close();
+  }
+
   commit(): void {
     this.db.exec('COMMIT; BEGIN');
   }
@@ -110,12 +109,12 @@ export class Store {
 
   all<Row>(sql: string, ...values: SqlValue[]): Row[] {
     const { statement, toRow } = this.#prepare(sql);
-    return (statement.all(...values) as SqlValue[][]).map(toRow) as Row[];
+    return (statement.all(...values) as unknown as SqlValue[][]).map(toRow) as Row[];
   }
 
   *iterate<Row>(sql: string, ...values: SqlValue[]): Generator<Row> {
     const { statement, toRow } = this.#prepare(sql);
-    for (const found of statement.iterate(...values)) yield toRow(found as SqlValue[]) as Row;
+    for (const found of statement.iterate(...values)) yield toRow(found as unknown as SqlValue[]) as Row;
   }
 
   /** The first column of the first row. */
@@ -125,7 +124,7 @@ export class Store {
 
   /** The first column of every row. */
   column<Value extends SqlValue>(sql: string, ...values: SqlValue[]): Value[] {
-    return (this.#prepare(sql).statement.all(...values) as [Value][]).map(([value]) => value);
+    return (this.#prepare(sql).statement.all(...values) as unknown as [Value][]).map(([value]) => value);
   }
 
   /** Walks the rows of `SELECT ... WHERE ...` by id, a batch at a time, so the caller may change and commit them. */

@@ -38,7 +38,7 @@ async function inspect(dir: string, file: SavedFile, wanted: boolean): Promise<H
 export async function verifyCopy(dir: string, onProgress?: OnProgress): Promise<FolderVerification> {
   const { settings } = readProject(dir);
   if (isLocked(dir)) throw new Refusal('project-busy', `${dir} is being copied. Stop it, or wait for it to finish.`);
-  const store = Store.read(dir);
+  using store = Store.read(dir);
   try {
     const result: FolderVerification = { ...ledgerGaps(store), damaged: [] };
     const steps = new Steps(result.files, onProgress);
@@ -64,7 +64,5 @@ export async function verifyCopy(dir: string, onProgress?: OnProgress): Promise<
     return result;
   } catch (error) {
     throw explainFault(error, dir);
-  } finally {
-    store.close();
   }
 }

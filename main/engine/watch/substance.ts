@@ -24,7 +24,6 @@ export interface Page {
 /** One character a byte, which is enough for comparing and leaves markup readable in any charset. */
 const textOf = (body: Buffer): string => body.toString('latin1');
 const asBytes = (text: string): string => textOf(Buffer.from(text));
-const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 const hashOf = (text: string): string => createHash('sha1').update(text, 'latin1').digest('base64');
 const withoutTokens = (text: string): string => text.replace(LONE_WORD, (word) => (isToken(word) ? BLANK : word));
 
@@ -36,7 +35,10 @@ function echoesOf(texts: string[], before: string, after: string): RegExp {
     .flatMap((text) => [text, text.replaceAll('&', '&amp;')])
     .map(asBytes)
     .sort((a, b) => b.length - a.length);
-  return new RegExp(`(?<!${before})(?:${[...new Set(spellings)].map(literally).join('|') || '(?!)'})(?!${after})`, 'g');
+  return new RegExp(
+    `(?<!${before})(?:${[...new Set(spellings)].map(RegExp.escape).join('|') || '(?!)'})(?!${after})`,
+    'g',
+  );
 }
 
 function addressEchoes(addresses: string[]): RegExp {

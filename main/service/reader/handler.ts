@@ -98,7 +98,7 @@ function sendMissing({ reader }: Served, { url, row }: Extract<Location, { kind:
 }
 
 function askerOf({ headers: { referer = '' } }: IncomingMessage, address: URL): string | undefined {
-  const from = URL.canParse(referer) ? new URL(referer) : undefined;
+  const from = URL.parse(referer);
   if (from?.origin !== address.origin) return undefined;
   return decodePath(from.pathname.replace(/\/$/, '/index.html'));
 }

@@ -14,4 +14,4 @@ export function announceReader(origin: string): () => void {
   return () => void openOrigins.delete(origin);
 }
 
-export const isReaderUrl = (url: string): boolean => URL.canParse(url) && openOrigins.has(new URL(url).origin);
+export const isReaderUrl = (url: string): boolean => openOrigins.has(URL.parse(url)?.origin ?? '');
