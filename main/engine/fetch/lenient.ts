@@ -1,5 +1,5 @@
 import { request } from 'node:http';
-import { compose } from 'node:stream';
+import { Duplex } from 'node:stream';
 import type { Connection, ConnectionEvents } from './connection.ts';
 import type { Line } from './dialer.ts';
 import type { Exchange } from './exchange.ts';
@@ -58,7 +58,7 @@ export class LenientConnection implements Connection {
       method,
       path,
       headers: { host: new URL(this.#origin).host, ...headers },
-      createConnection: () => compose(socket, withoutBadFields),
+      createConnection: () => Duplex.from({ writable: socket, readable: withoutBadFields(socket) } as object as Duplex),
       insecureHTTPParser: true,
       maxHeaderSize: MAX_HEADER_BYTES,
     };
