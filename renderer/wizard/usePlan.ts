@@ -1,7 +1,8 @@
 import { useDebouncedValue } from '@mantine/hooks';
 import { useQuery } from '@tanstack/react-query';
 import { useMemo, useState } from 'react';
-import { addressProblem, parseAddressList, startCandidates } from '../../app/addresses.ts';
+import { type AddressList, readAddressList } from '../../app/address-list.ts';
+import { startCandidates } from '../../app/addresses.ts';
 import { settingsSchema } from '../../app/project.ts';
 import { api } from '../connection/index.ts';
 import { draftOf, type Edits } from '../settings/draft.ts';
@@ -22,9 +23,8 @@ const DEFAULTS = settingsSchema.parse({ startUrls: ['unset'] });
 /** Long enough that a half-typed name is seldom looked up. */
 const TYPING_PAUSE_MS = 600;
 
-function problemWith(addresses: string[]): string | undefined {
-  if (addresses.length === 0) return 'Type or paste the address of a website.';
-  return addresses.map(addressProblem).find(Boolean);
+function problemWith({ addresses, unread }: AddressList): string | undefined {
+  return unread[0]?.problem ?? (addresses.length === 0 ? 'Type or paste the address of a website.' : undefined);
 }
 
 /** What the wizard has been told, and what it has found out about the site. */
@@ -34,8 +34,8 @@ export function usePlan() {
   const answer = (change: Partial<Answers>) => setAnswers((old) => ({ ...old, ...change }));
 
   const { addresses, problem } = useMemo(() => {
-    const addresses = parseAddressList(answers.typed);
-    return { addresses, problem: problemWith(addresses) };
+    const list = readAddressList(answers.typed);
+    return { ...list, problem: problemWith(list) };
   }, [answers.typed]);
   const draft = draftOf({ ...DEFAULTS, startUrls: addresses }, answers.edits, (update) =>
     setAnswers((old) => ({ ...old, edits: update(old.edits) })),

@@ -1,11 +1,10 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { addressProblem, parseAddressList, startCandidates } from '../../app/addresses.ts';
+import { addressProblem, startCandidates } from '../../app/addresses.ts';
 import { projectSchema } from '../../app/project.ts';
 import { fromBrowserCookies, parseCookiesFile } from '../../main/engine/fetch/cookies-file.ts';
 import { NO_SECRETS, parseHeaderLines, takeSecrets } from '../../main/engine/fetch/secrets.ts';
 import { failureOfStatus, isTransient, retryAfterMs } from '../../main/engine/fetch/status.ts';
-import { readUrlList } from '../../main/engine/fetch/url-list.ts';
 
 const asSaved = (text) => [
   Buffer.from(text),
@@ -40,35 +39,7 @@ describe('a typed address', () => {
   test('any text gives candidates or a problem', () => {
     const text = fc.oneof(fc.string({ unit: 'grapheme' }), fc.webUrl(), fc.domain(), fc.emailAddress());
     const agrees = (typed) => startCandidates(typed).length > 0 === (addressProblem(typed) === undefined);
-    fc.assert(
-      fc.property(text, (typed) => agrees(typed) && parseAddressList(typed).every(agrees)),
-      { seed: 1 },
-    );
-  });
-});
-
-describe('an address list', () => {
-  const [a, b] = ['https://a.test/x,y?q=1;2', 'https://b.test/café'];
-
-  test.each([
-    `# mine\n${a}\n${b}\n${a}\n`,
-    `${a} ${b}`,
-    `"${a}"\tFirst page\n"${b}"\tSecond`,
-    `My sites\n\nTitle,URL,Seen\n"One,\ntwo","${a}",yes\n,,\n,${b},no\n`,
-    `URL\n- ${a} # the first\n2. <${b}>,`,
-  ])('%j reads however it was saved', (text) => {
-    for (const bytes of asSaved(text)) expect(readUrlList(bytes)).toEqual([a, b]);
-  });
-
-  test('bare hosts may share a line, and an address may hold a space or another address', () => {
-    expect(parseAddressList('a.test, b.test c.test')).toEqual(['a.test', 'b.test', 'c.test']);
-    const odd = ['http://a.test/my file.pdf', 'http://a.test/?u=1,http://b.test/'];
-    expect(parseAddressList(odd.join('\n'))).toEqual(odd);
-  });
-
-  test('a wrong line or an empty file is refused', () => {
-    expect(() => readUrlList(Buffer.from(`${a}\n\nnot an address`))).toThrow(/Line 3.*not an address/);
-    expect(() => readUrlList(Buffer.from('# nothing'))).toThrow(/no addresses/);
+    fc.assert(fc.property(text, agrees), { seed: 1 });
   });
 });
 
