@@ -10,7 +10,7 @@ function start({ display = ':test', electron = '' }) {
   const home = tempDir();
   if (electron) writeFileSync(join(home, 'electron'), `#!/bin/sh\n${electron}\n`, { mode: 0o755 });
   const env = { ...process.env, SITEFOLD_HOME: home, ELECTRON_OVERRIDE_DIST_PATH: home };
-  const child = spawn(process.execPath, ['scripts/start.mjs', '--no-open'], {
+  const child = spawn(process.execPath, ['scripts/start.ts', '--no-open'], {
     env: { ...env, DISPLAY: display, WAYLAND_DISPLAY: '' },
   });
   const run = { output: '', closed: once(child, 'close') };

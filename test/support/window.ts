@@ -10,8 +10,8 @@ import { launchBrowser } from './browser.ts';
 export const CLI = fileURLToPath(new URL('../../dist/node/cli.js', import.meta.url));
 
 /** Runs the built `sitefold ui` until `stop`. */
-export async function runUi(home: string, { port = 0, env = {} } = {}) {
-  const child = spawn(process.execPath, [CLI, 'ui', '--no-open', ...(port ? ['--port', String(port)] : [])], {
+export async function runUi(home: string, { port = 0, env = {}, cli = CLI } = {}) {
+  const child = spawn(process.execPath, [cli, 'ui', '--no-open', ...(port ? ['--port', String(port)] : [])], {
     env: { ...process.env, SITEFOLD_HOME: home, ...env },
     stdio: ['ignore', 'pipe', 'inherit'],
   });
@@ -30,11 +30,11 @@ export async function runUi(home: string, { port = 0, env = {} } = {}) {
 
 /** The built app in a real browser. A `home` that is passed in outlives `close`, so it can be opened again. */
 export async function openWindow(
-  options: { home?: string; width?: number; colorScheme?: 'light' | 'dark'; env?: object } = {},
+  options: { home?: string; width?: number; colorScheme?: 'light' | 'dark'; env?: object; cli?: string } = {},
 ) {
   const { width = 1200, colorScheme = 'light' } = options;
   const home = options.home ?? mkdtempSync(join(tmpdir(), 'sitefold-home-'));
-  const ui = await runUi(home, { env: options.env });
+  const ui = await runUi(home, { env: options.env, cli: options.cli });
   const browser = await launchBrowser().catch(async (error) => {
     await ui.stop();
     throw error;

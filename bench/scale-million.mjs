@@ -1,6 +1,0 @@
-import { copyAtScale } from './support/scale.mjs';
-
-export const about = 'time and memory for 1,000,000 pages, with some 7 GB of disk';
-export const onlyWhenNamed = true;
-
-export default (bench) => copyAtScale(bench, 1_000_000);

@@ -1,2 +1,0 @@
-/** Milliseconds on a clock that all processes share. */
-export const now = () => performance.timeOrigin + performance.now();
