@@ -46,6 +46,25 @@ describe('secrets', () => {
     expect(client.holdsSession('https://other.test/logout')).toBe(false);
   });
 
+  test('stay behind when asking as a guest, whose cookies are no credentials', async () => {
+    const network = await internet();
+    const client = clientFor('https://ann:pass@site.test/', {
+      secrets: { ...secrets, importedCookies: true },
+      network,
+    });
+    expect(JSON.stringify(await sent(client, 'https://site.test/?set=id=guest', { guest: true }))).not.toMatch(
+      /secret|Basic/,
+    );
+    expect((await sent(client, 'https://site.test/')).cookie).toBe('id=secret');
+    expect(client.holdsCredentials('https://site.test/')).toBe(true);
+    const guest = clientFor('https://site.test/', { network });
+    await sent(guest, 'https://site.test/?set=id=guest');
+    expect([guest.holdsSession('https://site.test/'), guest.holdsCredentials('https://site.test/')]).toEqual([
+      true,
+      false,
+    ]);
+  });
+
   test('follow a copy that starts on http, there and up to https', async () => {
     const client = clientFor('ann:pass@site.test', { secrets, network: await internet() });
     const all = { authorization: `Basic ${btoa('ann:pass')}`, cookie: 'id=secret', 'x-key': 'secret' };

@@ -37,6 +37,8 @@ export interface RequestOptions {
   headers?: Record<string, string>;
   /** The user typed this very address, so it may be private. */
   start?: boolean;
+  /** Sends no cookie and nothing else of the user's, and keeps no cookie from the answer. */
+  guest?: boolean;
   /** Asks for the body without a content coding. */
   identity?: boolean;
   method?: 'GET' | 'HEAD';
@@ -85,14 +87,13 @@ export class Client {
   async request(url: Address, options: RequestOptions = {}): Promise<Reply | { failure: Failure }> {
     const { method = 'GET', signal } = options;
     const origin = originOf(url);
-    const path = url.slice(origin.length);
     if (this.#visitor.needsJar) await this.#visitor.openJar();
     if (this.#closed) return { failure: { reason: 'stopped' } };
     if (options.start) {
       this.#dialOptions.guard.noteTyped(hostOf(new URL(origin)));
       this.#visitor.noteStart(origin);
     }
-    const headers = this.#visitor.headersFor(url, origin, options.use, options.referrer);
+    const { path, headers } = this.#visitor.present(url, origin, options);
     if (options.identity) headers['accept-encoding'] = 'identity';
     for (const [name, value] of Object.entries(options.headers ?? {})) headers[name.toLowerCase()] = value;
 
@@ -103,7 +104,7 @@ export class Client {
     const head = await exchange.answer;
     if ('reason' in head) return { failure: head };
 
-    if (head.cookies.length > 0) (await this.#visitor.openJar()).accept(url, head.cookies);
+    if (head.cookies.length > 0 && !options.guest) (await this.#visitor.openJar()).accept(url, head.cookies);
     const reply = new Reply(exchange, head);
     if (head.status < 300 && announcedChallenge(head.headers)) {
       reply.cancel();
@@ -125,6 +126,11 @@ export class Client {
   /** Whether a cookie, a credential or a header of the user's would go to this address. */
   holdsSession(url: Address): boolean {
     return this.#visitor.holdsSession(url);
+  }
+
+  /** Whether something that the user gave would go to this address. A guest's cookies do not count. */
+  holdsCredentials(url: Address): boolean {
+    return this.#visitor.holdsCredentials(url);
   }
 
   configure(settings: Settings): void {

@@ -31,6 +31,17 @@ function refererFor(origin: string, referrer: string): string | undefined {
   return isPlain(origin) && !isPlain(from) ? undefined : `${from}/`;
 }
 
+interface Occasion {
+  use?: LinkUse;
+  referrer?: string;
+  guest?: boolean;
+}
+
+interface Presented {
+  path: string;
+  headers: Record<string, string>;
+}
+
 /** Who the site sees: decides which headers, credentials and cookies go to which origin. */
 export class Visitor {
   #settings!: Settings;
@@ -93,13 +104,19 @@ export class Visitor {
   }
 
   holdsSession(url: string): boolean {
-    const origin = originOf(url);
-    if (this.#loginFor(origin) || (this.#secrets.headers.length > 0 && this.#isHome(origin))) return true;
-    if (this.#jar) return this.#jar.header(url, false) !== '';
-    return this.#secrets.cookies.some(({ domain }) => `.${new URL(origin).hostname}`.endsWith(`.${domain}`));
+    return this.holdsCredentials(url) || this.#holdsCookies(url);
   }
 
-  headersFor(url: string, origin: string, use: LinkUse = 'page', referrer?: string): Record<string, string> {
+  holdsCredentials(url: string): boolean {
+    const origin = originOf(url);
+    if (this.#loginFor(origin) || (this.#secrets.headers.length > 0 && this.#isHome(origin))) return true;
+    const { signIn, importedCookies } = this.#secrets;
+    return Boolean(signIn || importedCookies) && this.#cameWithCookies(url) && this.#holdsCookies(url);
+  }
+
+  /** What goes on the wire for an address. */
+  present(url: string, origin: string, { use = 'page', referrer, guest }: Occasion): Presented {
+    const path = url.slice(origin.length);
     const headers: Record<string, string> = {
       'user-agent': this.#userAgent,
       accept: ACCEPT[use] ?? '*/*',
@@ -107,6 +124,7 @@ export class Visitor {
     };
     const referer = referrer && refererFor(origin, referrer);
     if (referer) headers.referer = referer;
+    if (guest) return { path, headers };
     const login = this.#loginFor(origin);
     if (login) headers.authorization = basicAuthorization(login);
     if (this.#secrets.headers.length > 0 && this.#isHome(origin)) Object.assign(headers, this.#ownHeaders());
@@ -114,7 +132,16 @@ export class Visitor {
       isPlain(origin) && !this.#homes.has(origin) && (!this.#startsPlain || this.#isHome(withScheme('https', origin)));
     const cookies = this.#jar?.header(url, downgraded);
     if (cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookies}` : cookies;
-    return headers;
+    return { path, headers };
+  }
+
+  #cameWithCookies(url: string): boolean {
+    const host = `.${new URL(url).hostname.replace(/^\[|\]$/g, '')}`;
+    return this.#secrets.cookies.some(({ domain }) => host.endsWith(`.${domain}`));
+  }
+
+  #holdsCookies(url: string): boolean {
+    return this.#jar ? this.#jar.header(url, false) !== '' : this.#cameWithCookies(url);
   }
 
   #nameSelf(): void {
