@@ -11,7 +11,7 @@ import type {
   Trace,
   Verification,
 } from './ledger.ts';
-import type { Action, Counts, Outcome, Progress } from './progress.ts';
+import type { Action, Counts, Progress, RunResult } from './progress.ts';
 import type { Settings, SettingsInput } from './project.ts';
 import type { Failure } from './reasons.ts';
 
@@ -43,7 +43,7 @@ export interface Copy {
   trouble: string | null;
   counts: Counts;
   progress: Progress | null;
-  outcome: Outcome | null;
+  outcome: RunResult | null;
   canUndo: boolean;
   /** Which secrets are held. Their values never come back to the window. */
   secrets: { signedIn: boolean; cookies: number; headerNames: string[] };

@@ -61,7 +61,7 @@ export interface UpdateSummary extends Record<ChangeKind, number> {
 }
 
 /** How a run ended. The store keeps the latest. */
-export interface Outcome {
+export interface RunResult {
   /** `stopped` has work left and can be resumed; `nothing` saved no file at all. */
   ending: 'ready' | 'gaps' | 'stopped' | 'nothing';
   halt?: Halt;

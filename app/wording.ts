@@ -1,5 +1,5 @@
 import bytes from 'bytes';
-import type { Card, Halt, Outcome, Progress, UpdateSummary } from './progress.ts';
+import type { Card, Halt, Progress, RunResult, UpdateSummary } from './progress.ts';
 import { type Explanation, type Failure, REASONS } from './reasons.ts';
 
 export const formatBytes = (size: number): string =>
@@ -78,7 +78,7 @@ export function failureText({ reason, status, detail }: Failure): Explanation {
 /** Reasons that are worded as labels, not as sentences. */
 const LACKS_SUBJECT = /^(?:outside|left out|more|embedded|larger|not|no longer) /;
 
-export function outcomeHeadline({ ending, failure, gaps, counts, limit }: Outcome): string {
+export function outcomeHeadline({ ending, failure, gaps, counts, limit }: RunResult): string {
   if (failure && (ending === 'ready' || ending === 'gaps')) return 'Still ready to read, but it could not be updated';
   switch (ending) {
     case 'ready':

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import type { Outcome } from '../../app/progress.ts';
+import type { RunResult } from '../../app/progress.ts';
 import { now } from './clock.ts';
 import { REPORT_PEAK_MEMORY } from './peak-memory.ts';
 import type { SiteOptions } from './site.ts';
@@ -28,7 +28,7 @@ export interface Measure {
   peakBytes?: number;
 }
 
-export interface Run<Result = Outcome> extends Required<Measure> {
+export interface Run<Result = RunResult> extends Required<Measure> {
   startedAt: number;
   /** What the command printed, parsed if it was given --json. */
   result: Result;
@@ -87,12 +87,12 @@ export class Bench {
   }
 
   /** Runs the built command line, and times it. */
-  sitefold<Result = Outcome>(...args: string[]): Promise<Run<Result>> {
+  sitefold<Result = RunResult>(...args: string[]): Promise<Run<Result>> {
     return this.sitefoldUntil(undefined, ...args);
   }
 
   /** The same, interrupted as by Ctrl-C when the promise `stop` resolves. */
-  async sitefoldUntil<Result = Outcome>(stop: Promise<unknown> | undefined, ...args: string[]): Promise<Run<Result>> {
+  async sitefoldUntil<Result = RunResult>(stop: Promise<unknown> | undefined, ...args: string[]): Promise<Run<Result>> {
     assert(existsSync(CLI), `${CLI} is not built. Run: npm run build`);
     const startedAt = now();
     const child = spawn(process.execPath, [REPORT_PEAK_MEMORY, CLI, ...args], {

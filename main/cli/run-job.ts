@@ -1,4 +1,4 @@
-import type { Outcome, Progress } from '../../app/progress.ts';
+import type { Progress, RunResult } from '../../app/progress.ts';
 import { haltSentence, progressFraction, progressSentence, waitSentence } from '../../app/wording.ts';
 import { realGaps } from '../engine/verify/ledger-gaps.ts';
 import { hostRun, needsNetwork, type RunPlan } from '../service/hosted-run.ts';
@@ -33,7 +33,7 @@ function progressPrinter(status: StatusLine, subject: Subject): (progress: Progr
 }
 
 /** Runs a job with its progress on standard error. Ctrl-C stops it and keeps what is saved. */
-export async function runJob(plan: RunPlan, takeThread: TakeThread, interrupted = interruption()): Promise<Outcome> {
+export async function runJob(plan: RunPlan, takeThread: TakeThread, interrupted = interruption()): Promise<RunResult> {
   const status = new StatusLine();
   const run = await hostRun(takeThread(), plan, {
     secretStore,
@@ -58,7 +58,7 @@ export async function runJob(plan: RunPlan, takeThread: TakeThread, interrupted 
   }
 }
 
-function exitStatus({ ending, halt, failure }: Outcome, { job }: RunPlan): number {
+function exitStatus({ ending, halt, failure }: RunResult, { job }: RunPlan): number {
   if (!needsNetwork(job)) return EXIT.done;
   return ending === 'nothing' || halt || failure ? EXIT.failed : EXIT.done;
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { GapGroup, Verification } from '../../app/ledger.ts';
-import type { Counts, Outcome, UpdateSummary } from '../../app/progress.ts';
+import type { Counts, RunResult, UpdateSummary } from '../../app/progress.ts';
 import { REASONS } from '../../app/reasons.ts';
 import {
   counted,
@@ -61,7 +61,7 @@ function ledgerLines(counts: Counts): Line[] {
   return tallies.filter(([count]) => count > 0).map((tally) => counted(...tally));
 }
 
-function troubleLines({ ending, failure, halt, limit }: Outcome, subject: Subject): Line[] {
+function troubleLines({ ending, failure, halt, limit }: RunResult, subject: Subject): Line[] {
   const lines: Line[] = halt ? [haltSentence(halt)] : [];
   if (failure) {
     const { says, next } = failureText(failure);
@@ -77,7 +77,7 @@ function troubleLines({ ending, failure, halt, limit }: Outcome, subject: Subjec
 }
 
 /** How a run ended: what there is, what is missing and why, and what to do next. */
-export function outcomeLines(outcome: Outcome, gaps: GapGroup[], subject: Subject): Line[] {
+export function outcomeLines(outcome: RunResult, gaps: GapGroup[], subject: Subject): Line[] {
   const { ending, counts, update, cards, elapsedMs } = outcome;
   const hasFiles = counts.saved > 0;
   const isComplete = ending !== 'stopped' && !outcome.failure;
@@ -94,7 +94,7 @@ export function outcomeLines(outcome: Outcome, gaps: GapGroup[], subject: Subjec
   ];
 }
 
-export function closingLines({ counts, update }: Outcome, dir: string): Line[] {
+export function closingLines({ counts, update }: RunResult, dir: string): Line[] {
   if (counts.saved === 0) return [];
   return [
     '',

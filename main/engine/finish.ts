@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import type { Outcome } from '../../app/progress.ts';
+import type { RunResult } from '../../app/progress.ts';
 import type { Interruption } from './crawl/crawl.ts';
 import { arrangeFiles } from './mirror/arrange.ts';
 import { writeEntryPage } from './mirror/entry-page.ts';
@@ -28,14 +28,14 @@ export async function finishFolder(workspace: Workspace, interruption?: Interrup
     rmSync(staging.locate(PARTIAL_FOLDER), { recursive: true, force: true });
 }
 
-function whyNothing(store: Store): Outcome['failure'] {
+function whyNothing(store: Store): RunResult['failure'] {
   const start = store.get<AddressRow>("SELECT * FROM addresses WHERE source = 'start' ORDER BY id");
   const { url, reason, detail, status } = start ? store.destination(start) : ({} as Partial<AddressRow>);
   return url && reason ? { url, reason, detail: detail ?? undefined, status: status ?? undefined } : undefined;
 }
 
 /** An update in which no start address could be checked has not seen the site. */
-function whyNotUpdated(store: Store): Outcome['failure'] {
+function whyNotUpdated(store: Store): RunResult['failure'] {
   const starts = store.all<{ url: string; reason: AddressRow['reason'] }>(
     "SELECT url, iif(kind IN ('kept', 'gone'), changes.reason) AS reason FROM addresses LEFT JOIN changes USING (id) WHERE source = 'start' AND state = 'saved'",
   );
@@ -45,9 +45,9 @@ function whyNotUpdated(store: Store): Outcome['failure'] {
 
 export function outcomeOf(
   store: Store,
-  run: Pick<Outcome, 'elapsedMs' | 'update'>,
+  run: Pick<RunResult, 'elapsedMs' | 'update'>,
   interruption?: Interruption,
-): Outcome {
+): RunResult {
   const counts = store.counts();
   const gaps = realGaps(store).reduce((sum, { count }) => sum + count, 0);
   const isUnfinished = counts.waiting > 0 || interruption?.halt !== undefined;
@@ -59,7 +59,7 @@ export function outcomeOf(
     ending,
     halt: interruption?.halt,
     failure: interruption?.failure ?? (ending === 'nothing' ? whyNothing(store) : run.update && whyNotUpdated(store)),
-    limit: maxPages || maxSize ? store.value<NonNullable<Outcome['limit']>>(limitSql) : undefined,
+    limit: maxPages || maxSize ? store.value<NonNullable<RunResult['limit']>>(limitSql) : undefined,
     gaps,
     counts,
     cards: store.cards(),

@@ -1,5 +1,5 @@
 import { Refusal } from '../../app/errors.ts';
-import type { Action, Halt, Outcome, Progress } from '../../app/progress.ts';
+import type { Action, Halt, Progress, RunResult } from '../../app/progress.ts';
 import type { Project, Settings } from '../../app/project.ts';
 import { Crawl, type Interruption, type Lasting } from './crawl/crawl.ts';
 import { anyHomeAnswers } from './crawl/failures.ts';
@@ -50,7 +50,7 @@ export const startRun = (options: RunOptions): Run => new Run(options);
 
 /** Owns a project for one job: crawls it in stretches, makes the user's changes between them, and finishes the folder. */
 export class Run {
-  readonly done: Promise<Outcome>;
+  readonly done: Promise<RunResult>;
   readonly #options: RunOptions;
   readonly #began = performance.now();
   readonly #workspace: Workspace;
@@ -171,7 +171,7 @@ export class Run {
     if (this.#options.attended) this.#mergeCheck = new MergeCheck(this.#workspace, this.#insights);
   }
 
-  async #work(settings: Settings): Promise<Outcome> {
+  async #work(settings: Settings): Promise<RunResult> {
     const { store, staging } = this.#workspace;
     const { job, actions = [], dir } = this.#options;
     try {
@@ -258,7 +258,7 @@ export class Run {
     probe.abort();
   }
 
-  #conclude(interruption?: Interruption): Outcome {
+  #conclude(interruption?: Interruption): RunResult {
     const { store, staging } = this.#workspace;
     const update = this.#wasUpdating ? summariseUpdate(store) : undefined;
     const outcome = outcomeOf(store, { elapsedMs: performance.now() - this.#began, update }, interruption);
@@ -269,7 +269,7 @@ export class Run {
   }
 
   /** Back to the last commit. Dropping what came after often frees enough room to link up what is saved. */
-  async #concludeOnFullDisk(): Promise<Outcome> {
+  async #concludeOnFullDisk(): Promise<RunResult> {
     const { store, staging } = this.#workspace;
     const interruption = { halt: 'disk-full' } as const;
     try {

@@ -1,6 +1,6 @@
 import { MessageChannel } from 'node:worker_threads';
 import type { BirpcReturn } from 'birpc';
-import type { Action, Outcome, Progress } from '../../app/progress.ts';
+import type { Action, Progress, RunResult } from '../../app/progress.ts';
 import type { Project, Settings } from '../../app/project.ts';
 import { NO_SECRETS, type Secrets } from '../engine/fetch/secrets.ts';
 import { serveBrowser } from '../engine/render/bridge.ts';
@@ -32,7 +32,7 @@ type Remote = BirpcReturn<RunWorker, RunHost>;
 
 export interface HostedRun {
   /** Settles once the thread is gone and the project is free. */
-  done: Promise<Outcome>;
+  done: Promise<RunResult>;
   /** False if the run ended first. */
   steer(request: (run: Remote) => Promise<boolean>): Promise<boolean>;
 }

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Refusal } from '../../app/errors.ts';
-import type { Action, Outcome } from '../../app/progress.ts';
+import type { Action, RunResult } from '../../app/progress.ts';
 import { NO_SECRETS } from '../engine/fetch/secrets.ts';
 import type { Job } from '../engine/run.ts';
 import type { CopyStates } from './copy-states.ts';
@@ -140,7 +140,7 @@ export class Runs {
     if (counts.waiting > waiting && !this.#isClosed) await this.#goOnline(id, { job: { kind: 'copy' } });
   }
 
-  async #workOffline(id: string, work: Work): Promise<Outcome> {
+  async #workOffline(id: string, work: Work): Promise<RunResult> {
     const { run, over } = this.#launch(id, work);
     await over;
     return (await run).done;

@@ -1,5 +1,5 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
-import type { Halt, Outcome } from '../../../app/progress.ts';
+import type { Halt, RunResult } from '../../../app/progress.ts';
 import type { Failure } from '../../../app/reasons.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
 import type { Client } from '../fetch/client.ts';
@@ -36,7 +36,7 @@ export interface Lasting {
 
 export interface Interruption {
   halt?: Halt;
-  failure?: Outcome['failure'];
+  failure?: RunResult['failure'];
 }
 
 /** How long one look at the network answers for every request that fails. */
@@ -119,7 +119,7 @@ export class Crawl {
   }
 
   /** Drops what is in flight, which stays queued. */
-  halt(halt?: Halt, failure?: Outcome['failure']): void {
+  halt(halt?: Halt, failure?: RunResult['failure']): void {
     this.#interruption ??= { halt, failure };
     this.frontier.close();
     this.#abort.abort();

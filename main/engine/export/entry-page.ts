@@ -4,7 +4,7 @@ import { hrefBetween } from '../mirror/names.ts';
 import { contentsOf, type Section } from './contents.ts';
 import { SEARCH_FOLDER } from './page/pieces.ts';
 import style from './page/style.css?raw';
-import { type Source, summaryOf } from './source.ts';
+import { type ExportedCopy, summaryOf } from './source.ts';
 
 /** A short table of contents is shown unfolded. */
 const MOST_UNFOLDED = 30;
@@ -20,7 +20,7 @@ function sectionMarkup({ name, count, pages }: Section, open: boolean): string {
 }
 
 /** The `index.html` of an exported folder or ZIP file. Everything but its search works without scripts. */
-export function entryPage(source: Source): string {
+export function entryPage(source: ExportedCopy): string {
   const { title, start, date } = summaryOf(source);
   const { saved, pages, bytes } = source.store.counts();
   const sections = contentsOf(source.store);

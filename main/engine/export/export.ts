@@ -5,7 +5,7 @@ import { explainFault } from '../store/faults.ts';
 import { isLocked } from '../store/lock.ts';
 import { Store } from '../store/store.ts';
 import { type OnProgress, Steps } from '../verify/steps.ts';
-import type { Exported, Source } from './source.ts';
+import type { Exported, ExportedCopy } from './source.ts';
 import { writeWhole } from './target.ts';
 
 export interface ExportOptions {
@@ -15,7 +15,7 @@ export interface ExportOptions {
   onProgress?: OnProgress;
 }
 
-type Writer = (source: Source, draft: string, to: string) => Promise<Exported>;
+type Writer = (source: ExportedCopy, draft: string, to: string) => Promise<Exported>;
 
 const WRITERS: Record<ExportFormat, () => Promise<Writer>> = {
   folder: async () => (await import('./folder.ts')).writeFolder,

@@ -2,9 +2,9 @@ import { createWriteStream, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { writeSite } from './site.ts';
-import type { Exported, Source } from './source.ts';
+import type { Exported, ExportedCopy } from './source.ts';
 
-export async function writeFolder(source: Source, draft: string): Promise<Exported> {
+export async function writeFolder(source: ExportedCopy, draft: string): Promise<Exported> {
   const exported = { files: 0, bytes: 0 };
   const place = (path: string, size: number): string => {
     exported.files++;

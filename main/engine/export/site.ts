@@ -7,7 +7,7 @@ import searchScript from './page/main.ts?classic-script';
 import { SEARCH_FOLDER } from './page/pieces.ts';
 import { Scratch } from './scratch.ts';
 import { SearchPieces } from './search-pieces.ts';
-import type { Source } from './source.ts';
+import type { ExportedCopy } from './source.ts';
 import type { ZipEntry, ZipWriter } from './zip-writer.ts';
 
 /** Types whose bytes are compressed already. */
@@ -23,7 +23,10 @@ const entryOf = (row: SavedRow): ZipEntry => ({
 });
 
 /** Yields the files that a reader may search for. Writes all files but the pages that are yet to be deflated. */
-async function* writeFiles({ dir, store, steps }: Source, sink: Sink): AsyncGenerator<MaybePage & { row: SavedRow }> {
+async function* writeFiles(
+  { dir, store, steps }: ExportedCopy,
+  sink: Sink,
+): AsyncGenerator<MaybePage & { row: SavedRow }> {
   for (const row of savedRows(store)) {
     const isPage = isPageType(row.type);
     const deflate = isPage && sink.addDeflated !== undefined;
@@ -36,7 +39,7 @@ async function* writeFiles({ dir, store, steps }: Source, sink: Sink): AsyncGene
 }
 
 /** Writes the copy's files as they are, and beside them an entry page with its search. */
-export function writeSite(source: Source, sink: Sink): Promise<void> {
+export function writeSite(source: ExportedCopy, sink: Sink): Promise<void> {
   const now = new Date();
   const addText = (name: string, text: string): Promise<void> =>
     sink.add({ name, modified: now, compress: true }, Buffer.from(text));

@@ -6,7 +6,7 @@ import { SAVED, type SavedRow } from '../verify/saved-file.ts';
 import type { Steps } from '../verify/steps.ts';
 
 /** The copy that is being exported. Each saved file is one of the `steps`. */
-export interface Source {
+export interface ExportedCopy {
   dir: string;
   project: Project;
   store: Store;
@@ -26,7 +26,7 @@ export interface Summary {
   date: Date;
 }
 
-export function summaryOf({ store, project }: Source): Summary {
+export function summaryOf({ store, project }: ExportedCopy): Summary {
   const entry = store.meta('entry');
   const start = entry && store.get<SavedRow>(`SELECT * FROM addresses WHERE ${SAVED} AND path = ?`, entry.path);
   return {

@@ -9,8 +9,8 @@ import { answeredAt } from '../store/addresses.ts';
 import { savedRows } from '../verify/saved-file.ts';
 import { Output } from './output.ts';
 import { Scratch } from './scratch.ts';
-import { type Exported, type Source, summaryOf } from './source.ts';
-import { appendWarc, type Capture, dateOf, SOFTWARE } from './warc.ts';
+import { type Exported, type ExportedCopy, summaryOf } from './source.ts';
+import { appendWarc, dateOf, type IndexEntry, SOFTWARE } from './warc.ts';
 import { digestOf } from './warc-record.ts';
 import { ZipWriter } from './zip-writer.ts';
 
@@ -26,7 +26,7 @@ interface Resource {
   bytes: number;
 }
 
-function indexLine({ url, date, mime, status, digest, length, offset }: Capture): string {
+function indexLine({ url, date, mime, status, digest, length, offset }: IndexEntry): string {
   const entry = {
     url,
     mime,
@@ -53,7 +53,7 @@ function* sortedIndex(scratch: Scratch): Generator<string> {
   for (const [line] of scratch.rows<[string]>('SELECT line FROM captures ORDER BY line')) yield line;
 }
 
-function* pageList(source: Source): Generator<string> {
+function* pageList(source: ExportedCopy): Generator<string> {
   yield `${JSON.stringify({ format: 'json-pages-1.0', id: 'pages', title: 'All Pages' })}\n`;
   for (const row of savedRows(source.store)) {
     if (row.use !== 'page' && !(row.use === 'frame' && isPageType(row.type))) continue;
@@ -62,7 +62,7 @@ function* pageList(source: Source): Generator<string> {
   }
 }
 
-async function writePackage(source: Source, output: Output, scratch: Scratch): Promise<void> {
+async function writePackage(source: ExportedCopy, output: Output, scratch: Scratch): Promise<void> {
   const zip = new ZipWriter(output);
   const modified = new Date();
   const resources: Resource[] = [];
@@ -123,7 +123,7 @@ async function writePackage(source: Source, output: Output, scratch: Scratch): P
   await zip.finish();
 }
 
-export async function writeWacz(source: Source, draft: string): Promise<Exported> {
+export async function writeWacz(source: ExportedCopy, draft: string): Promise<Exported> {
   const bytes = await Scratch.lend((scratch) => Output.to(draft, (output) => writePackage(source, output, scratch)));
   return { files: source.store.counts().saved, bytes };
 }

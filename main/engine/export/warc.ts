@@ -7,7 +7,7 @@ import type { AddressRow } from '../store/rows.ts';
 import { readSaved, type SavedRow, savedRows, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
 import { Output } from './output.ts';
 import { Scratch } from './scratch.ts';
-import type { Exported, Source } from './source.ts';
+import type { Exported, ExportedCopy } from './source.ts';
 import {
   type Extent,
   type Fields,
@@ -22,7 +22,7 @@ export const SOFTWARE = `Sitefold ${version}`;
 const NOTHING = Buffer.alloc(0);
 
 /** A record that answers for an address. */
-export interface Capture extends Extent {
+export interface IndexEntry extends Extent {
   url: string;
   date: string;
   status: number;
@@ -33,24 +33,24 @@ export interface Capture extends Extent {
 /** The address that answered. */
 export const targetOf = (row: AddressRow): string => withoutRoute(answeredAt(row));
 
-export const dateOf = (row: AddressRow, { project }: Source): string =>
+export const dateOf = (row: AddressRow, { project }: ExportedCopy): string =>
   new Date(row.fetchedAt ?? project.createdAt).toISOString();
 
 /** A file that was checked by a conditional request, or fetched in parts, is whole all the same. */
 const statusOf = ({ status }: AddressRow): number => (!status || status === 304 || status === 206 ? 200 : status);
 
 class WarcWriter {
-  readonly #source: Source;
+  readonly #source: ExportedCopy;
   readonly #records: RecordWriter;
-  readonly #onCapture?: (capture: Capture) => void;
+  readonly #onRecord?: (capture: IndexEntry) => void;
   readonly #infoId = newRecordId();
   readonly #scratch: Scratch;
 
-  constructor(source: Source, records: RecordWriter, scratch: Scratch, onCapture?: (capture: Capture) => void) {
+  constructor(source: ExportedCopy, records: RecordWriter, scratch: Scratch, onRecord?: (capture: IndexEntry) => void) {
     this.#source = source;
     this.#records = records;
     this.#scratch = scratch;
-    this.#onCapture = onCapture;
+    this.#onRecord = onRecord;
     scratch.run(
       'CREATE TABLE targets (url TEXT PRIMARY KEY, record TEXT, date TEXT, digest TEXT, size INTEGER) WITHOUT ROWID',
     );
@@ -101,7 +101,7 @@ class WarcWriter {
     const status = statusOf(original);
     const head = httpHead(status, readHeaders(this.#source.store, original.id), size);
     await this.#records.write(fields, head, NOTHING, (extent) =>
-      this.#onCapture?.({ ...extent, url, date, status, mime: 'warc/revisit', digest }),
+      this.#onRecord?.({ ...extent, url, date, status, mime: 'warc/revisit', digest }),
     );
   }
 
@@ -119,7 +119,7 @@ class WarcWriter {
         size,
         url,
       );
-      this.#onCapture?.({ ...extent, url, date, status: statusOf(row), mime: row.type ?? 'unk', digest });
+      this.#onRecord?.({ ...extent, url, date, status: statusOf(row), mime: row.type ?? 'unk', digest });
     });
   }
 
@@ -142,12 +142,12 @@ class WarcWriter {
 
 /** Appends the copy's original responses to `output` as a WARC file called `name`. */
 export async function appendWarc(
-  source: Source,
+  source: ExportedCopy,
   { output, name, scratch }: { output: Output; name: string; scratch: Scratch },
-  onCapture?: (capture: Capture) => void,
+  onRecord?: (capture: IndexEntry) => void,
 ): Promise<void> {
   const { store, steps } = source;
-  const warc = new WarcWriter(source, new RecordWriter(output, /\.gz$/i.test(name)), scratch, onCapture);
+  const warc = new WarcWriter(source, new RecordWriter(output, /\.gz$/i.test(name)), scratch, onRecord);
   await warc.info(name);
   for (const row of savedRows(store)) {
     await warc.file(row);
@@ -170,7 +170,7 @@ export async function appendWarc(
 }
 
 /** A name that ends in `.gz` gets a compressed file. */
-export async function writeWarc(source: Source, draft: string, to: string): Promise<Exported> {
+export async function writeWarc(source: ExportedCopy, draft: string, to: string): Promise<Exported> {
   const bytes = await Scratch.lend((scratch) =>
     Output.to(draft, (output) => appendWarc(source, { output, name: basename(to), scratch })),
   );

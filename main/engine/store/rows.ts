@@ -1,5 +1,5 @@
 import type { LinkUse } from '../../../app/link-use.ts';
-import type { ChangeKind, Outcome } from '../../../app/progress.ts';
+import type { ChangeKind, RunResult } from '../../../app/progress.ts';
 import type { Reason } from '../../../app/reasons.ts';
 import type { Address, UrlKey } from '../../../app/rules/url-key.ts';
 
@@ -116,7 +116,7 @@ export interface SitemapRow {
 export interface Meta {
   /** Set while a run owns the project, so it outlives only a run that was killed. */
   running: boolean;
-  outcome: Outcome;
+  outcome: RunResult;
   /** The addresses that the scope is measured from. */
   roots: Address[];
   /** How many roots there were when addresses outside the scope were last judged. */
