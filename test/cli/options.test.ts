@@ -6,7 +6,7 @@ import { equivalentCommand, parseSize, sizeText } from '../../app/options.ts';
 import { settingsSchema } from '../../app/project.ts';
 import { addSettingOptions } from '../../main/cli/setting-options.ts';
 
-test('sizes read as people write them', () => {
+test('sizes read as people write them', async () => {
   expect(['1500', '500k', '20MB', '1.5 GiB', ' 2g '].map(parseSize)).toEqual([
     1500,
     512_000,
@@ -15,13 +15,13 @@ test('sizes read as people write them', () => {
     2 ** 31,
   ]);
   expect(['', 'k', '-1', '1,5M', '20 apples', '1e3'].map(parseSize).filter((size) => size !== undefined)).toEqual([]);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.maxSafeNat(), (size) => parseSize(sizeText(size)) === size),
     { seed: 1 },
   );
 });
 
-test('the equivalent command parses back to the same settings', () => {
+test('the equivalent command parses back to the same settings', async () => {
   const limit = fc.option(fc.integer({ min: 1 }));
   const given = fc.record(
     {
@@ -49,5 +49,5 @@ test('the equivalent command parses back to the same settings', () => {
     expect(command.opts().out).toBe('my "copy"');
     expect(settingsSchema.parse({ startUrls: command.args, ...parsed })).toEqual(settings);
   });
-  fc.assert(roundTrip, { seed: 1 });
+  await fc.assert(roundTrip, { seed: 1 });
 });

@@ -79,7 +79,10 @@ test.each(Object.entries(JOBS))(
     expect(Object.keys(expected).length).toBeGreaterThan(2 * PAGES);
 
     let kills = 0;
-    for (const moment of fc.sample(fc.noBias(fc.integer({ min: 1, max: 999 })), { seed: 6, numRuns: 4 * KILLS })) {
+    for (const moment of await fc.sample(fc.noBias(fc.integer({ min: 1, max: 999 })), {
+      seed: 6,
+      numRuns: 4 * KILLS,
+    })) {
       if (kills === KILLS) break;
       reset();
       const run = await sitefold(job.args(dir, site), (child) =>

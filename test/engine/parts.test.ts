@@ -11,7 +11,7 @@ import { WriteQueue } from '../../main/engine/mirror/write-queue.ts';
 
 const joined = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((all) => all.join(''));
 
-test('remembering links never changes what they resolve to', () => {
+test('remembering links never changes what they resolve to', async () => {
   const base = fc.tuple(fc.constantFrom('http://a.test/', 'https://b.test:8/'), joined('a/', 'b/', '/', 'p', '?x=/y/'));
   const link = joined('../', '../', './', '/', 'a', 'a/', '..', '?q', ' ', '\\', 'http:', 'https://', 'c:', '%2e', '#');
   const resolver = new Resolver();
@@ -19,7 +19,7 @@ test('remembering links never changes what they resolve to', () => {
     const from = toAddress(parts.join(''));
     expect(resolver.at(from)(value)).toBe(toAddress(value, from));
   });
-  fc.assert(property, { seed: 1, numRuns: 20_000 });
+  await fc.assert(property, { seed: 1, numRuns: 20_000 });
 });
 
 test('a scan crosses threads unchanged', async () => {

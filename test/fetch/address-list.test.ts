@@ -74,8 +74,8 @@ test('a heading is marked and never taken for a host, and a file with such a lin
   expect(() => readUrlList(Buffer.from('# nothing'))).toThrow(/no addresses/);
 });
 
-test('any text gives only addresses', () => {
+test('any text gives only addresses', async () => {
   const piece = fc.oneof(fc.string(), fc.webUrl(), fc.domain(), fc.constantFrom(...',;|\t\n "#', 'URL'));
   const holds = (pieces) => !readAddressList(pieces.join('')).addresses.some(addressProblem);
-  fc.assert(fc.property(fc.array(piece), holds), { seed: 1 });
+  await fc.assert(fc.property(fc.array(piece), holds), { seed: 1 });
 });

@@ -36,10 +36,10 @@ describe('a typed address', () => {
     }
   });
 
-  test('any text gives candidates or a problem', () => {
+  test('any text gives candidates or a problem', async () => {
     const text = fc.oneof(fc.string({ unit: 'grapheme' }), fc.webUrl(), fc.domain(), fc.emailAddress());
     const agrees = (typed) => startCandidates(typed).length > 0 === (addressProblem(typed) === undefined);
-    fc.assert(fc.property(text, agrees), { seed: 1 });
+    await fc.assert(fc.property(text, agrees), { seed: 1 });
   });
 });
 

@@ -44,7 +44,7 @@ const documents = fc.oneof(
   { weight: 1, arbitrary: fc.uint8Array({ maxLength: 200 }).map((bytes) => Buffer.from(bytes)) },
 );
 
-test('any input scans, its spans lie in order inside it, and splicing nothing changes nothing', () => {
+test('any input scans, its spans lie in order inside it, and splicing nothing changes nothing', async () => {
   const property = fc.property(
     documents,
     fc.constantFrom(...TYPES),
@@ -63,7 +63,7 @@ test('any input scans, its spans lie in order inside it, and splicing nothing ch
       expect(pageText(bytes, charset).text).not.toContain('\n\n');
     },
   );
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 });
 
 function addressesByLibrary(markup) {
@@ -90,7 +90,7 @@ function addressesByLibrary(markup) {
   return values;
 }
 
-test('the tag reader agrees with htmlparser2', () => {
+test('the tag reader agrees with htmlparser2', async () => {
   const dialect = new Dialect([], ['href', 'src']);
   const property = fc.property(soup([...MARKUP, '<textarea>', '</textarea>', '<style>', '</style>']), (markup) => {
     // The library ends a closing tag at its first `>`, where browsers mind quotes.
@@ -102,7 +102,7 @@ test('the tag reader agrees with htmlparser2', () => {
     }
     expect(values).toEqual(addressesByLibrary(markup));
   });
-  fc.assert(property, RUNS);
+  await fc.assert(property, RUNS);
 });
 
 test.each([

@@ -120,7 +120,7 @@ const text = fc.array(fc.constantFrom(...PIECES), { maxLength: 20, size: 'max' }
 const keys = text.map((path) => new URL(`http://h.test/${path}`).href);
 const types = fc.constantFrom(HTML, 'text/css', 'application/pdf', 'application/octet-stream', 'x/unheard-of');
 
-test('an address is right as written only if a browser would reach the file by it', () => {
+test('an address is right as written only if a browser would reach the file by it', async () => {
   const path = fc
     .array(fc.constantFrom('a', 'b', 'a.b', 'a%', 'a:b'), { minLength: 1, maxLength: 3 })
     .map((steps) => `host/${steps.join('/')}`);
@@ -130,10 +130,10 @@ test('an address is right as written only if a browser would reach the file by i
       /^[\w./]*$/.test(href) && new URL(href, `file:///x/y/z/copy/${from}`).href === `file:///x/y/z/copy/${to}`;
     expect(leadsBetween(href, from, to)).toBe(reaches && href !== '');
   });
-  fc.assert(property, { seed: 5, numRuns: 5000 });
+  await fc.assert(property, { seed: 5, numRuns: 5000 });
 });
 
-test('every name is valid everywhere, stays inside its host, and can be linked to', () => {
+test('every name is valid everywhere, stays inside its host, and can be linked to', async () => {
   const property = fc.property(keys, types, fc.option(text, { nil: undefined }), keys, (key, type, given, from) => {
     const first = pathFor(key, type, given);
     const second = fallbackPath(first, key);
@@ -151,5 +151,5 @@ test('every name is valid everywhere, stays inside its host, and can be linked t
       expect(decodeURIComponent(new URL(hrefBetween(page, path), base).pathname)).toBe(`/copy/${path}`);
     }
   });
-  fc.assert(property, { seed: 7, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) });
+  await fc.assert(property, { seed: 7, numRuns: Number(process.env.FUZZ_RUNS ?? 1000) });
 });

@@ -73,7 +73,7 @@ test('a sign-in gives cookies and the user agent, even after its window is close
   });
 });
 
-test('every hash route has an address that leads back to it', () => {
+test('every hash route has an address that leads back to it', async () => {
   const documents = fc.constantFrom('http://a.test/', 'http://a.test/x.html?b=1');
   const routes = fc.tuple(
     fc.constantFrom('/a', '!a'),
@@ -89,7 +89,7 @@ test('every hash route has an address that leads back to it', () => {
       live,
     ]);
   };
-  fc.assert(fc.property(documents, routes, leadsBack), { seed: 1 });
+  await fc.assert(fc.property(documents, routes, leadsBack), { seed: 1 });
   expect(['#/', '#!/', '#top', '#!'].map((hash) => routeAddress(`http://a.test/${hash}`))).toEqual([
     'http://a.test/',
     'http://a.test/',

@@ -41,8 +41,8 @@ const MEANINGS = {
 const tokens = (maxLength) => fc.array(fc.constantFrom(...Object.keys(MEANINGS)), { maxLength });
 const subjects = (maxLength) => fc.string({ unit: fc.constantFrom('a', 'b', '/', '?'), maxLength, size: 'max' });
 
-test('a glob means what its regular expression does', () => {
-  fc.assert(
+test('a glob means what its regular expression does', async () => {
+  await fc.assert(
     fc.property(tokens(5), subjects(7), (pattern, subject) => {
       const source = pattern.map((token) => MEANINGS[token]).join('');
       const expected = new RegExp(`^${source}(?:$|(?<!\\?.*)(?=\\?))`).test(subject);
@@ -52,7 +52,7 @@ test('a glob means what its regular expression does', () => {
   );
 });
 
-test('the steps stay within pattern length times subject length', () => {
+test('the steps stay within pattern length times subject length', async () => {
   function stepsOf(pattern, text) {
     let steps = 0;
     const counted =
@@ -66,7 +66,7 @@ test('the steps stay within pattern length times subject length', () => {
     return steps;
   }
   const hostile = [[...Array(60).fill(['*[a]', '*', 'a']).flat(), '*(c)'], 'a'.repeat(2000)];
-  fc.assert(
+  await fc.assert(
     fc.property(tokens(40), subjects(300), (pattern, text) => {
       expect(stepsOf(pattern, text)).toBeLessThanOrEqual(2 * (pattern.length + 1) * (text.length + 1));
     }),
@@ -74,8 +74,8 @@ test('the steps stay within pattern length times subject length', () => {
   );
 });
 
-test('a literal matches its own text', () => {
-  fc.assert(
+test('a literal matches its own text', async () => {
+  await fc.assert(
     fc.property(fc.string(), (text) => matches(`a.test/${globLiteral(text)}`, `a.test/${text}`)),
     { seed: 5, numRuns: 1000 },
   );

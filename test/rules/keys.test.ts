@@ -181,8 +181,8 @@ describe('for any address and settings', () => {
   });
   const RUNS = { seed: 3, numRuns: 3000 };
 
-  test('the key of a key is itself', () => {
-    fc.assert(
+  test('the key of a key is itself', async () => {
+    await fc.assert(
       fc.property(address, settings, (url, chosen) => {
         const key = keyMaker(chosen).keyOf(url);
         expect(keyOf(key, chosen)).toBe(key);
@@ -191,8 +191,8 @@ describe('for any address and settings', () => {
     );
   });
 
-  test('an added key is stripped, and so is all that was before', () => {
-    fc.assert(
+  test('an added key is stripped, and so is all that was before', async () => {
+    await fc.assert(
       fc.property(address, settings, (url, chosen) => {
         const probe = toAddress(`${url}&extra=1`);
         const before = keyMaker(chosen).explain(probe);
@@ -205,8 +205,8 @@ describe('for any address and settings', () => {
     );
   });
 
-  test('a rule flagged as dead never wins', () => {
-    fc.assert(
+  test('a rule flagged as dead never wins', async () => {
+    await fc.assert(
       fc.property(address, settings, (url, chosen) => {
         const dead = deadRules(chosen.stripQuery).map((index) => chosen.stripQuery[index]);
         expect(dead).not.toContain(keyMaker(chosen).explain(url).rule);
