@@ -1,13 +1,16 @@
+import { setFlagsFromString } from 'node:v8';
 import { startThread } from '../service/thread.ts';
-import { tuneV8 } from './v8-flags.ts';
 
 const command = process.argv[2] ?? '';
+
+// V8 counts passing bodies against a heap that is itself small, and would collect it in full many times a second.
+// On Node 26 this saves a copy of 4,000 to 10,000 pages a tenth of its CPU time, for 40 to 80 MB more at the peak.
+// An export's garbage is whole pages of text, which must not wait so long.
+if (command !== 'export') setFlagsFromString('--heap-growing-percent=300');
 
 // The engine loads on its own thread while this one reads the options, so nothing else is imported before it.
 const startsRun = ['copy', 'resume', 'update', 'demo'].includes(command);
 const warmThread = startsRun ? startThread('run-worker') : undefined;
-if (warmThread) warmThread.worker.once('online', () => tuneV8(command));
-else tuneV8(command);
 
 void import('./program.ts').then(async ({ runProgram }) => {
   process.exitCode = await runProgram(process.argv.slice(2), warmThread);
