@@ -68,12 +68,19 @@ export interface AddressCheck {
   builtByScripts: boolean;
 }
 
+/** A folder of a site with what is in it, or one page. */
+export interface SiteSection {
+  /** `host/path`. */
+  prefix: string;
+  pages: number;
+  sections: SiteSection[];
+}
+
 /** What a site's sitemaps say about its size. */
 export interface SiteOutline {
   /** Null without a sitemap. */
   pages: number | null;
-  /** Each `prefix` is `host/path/`. */
-  sections: { prefix: string; pages: number }[];
+  sections: SiteSection[];
 }
 
 export interface FolderPlan {
@@ -137,7 +144,8 @@ export interface Api {
 
   /** The address, on an origin of its own, at which the reader shows a saved `path` or the first page. */
   readerUrl(id: string, path?: string): Promise<string>;
-  search(id: string, words: string): Promise<SearchHit[]>;
+  /** The best `limit` pages. */
+  search(id: string, words: string, limit?: number): Promise<SearchHit[]>;
   /** Resolves when the export is whole. `task` events report on it meanwhile. */
   exportCopy(id: string, format: ExportFormat, path: string): Promise<{ files: number; bytes: number }>;
   cancelExport(id: string): Promise<void>;

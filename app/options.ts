@@ -1,6 +1,6 @@
 import bytes from 'bytes';
-import { join } from 'shlex';
 import { type Settings, settingsSchema } from './project.ts';
+import { shellLine } from './shell-quoting.ts';
 
 export const SETTING_GROUPS = {
   scope: 'What to copy',
@@ -52,6 +52,15 @@ export const SETTING_FIELDS: Record<SettingName, SettingField> = {
       { value: 'site', label: 'The whole site' },
       { value: 'domain', label: 'The site with its subdomains' },
     ],
+  },
+  sections: {
+    flag: '--section',
+    kind: 'list',
+    group: 'scope',
+    value: '+path|-path',
+    label: 'Sections',
+    example: '-/blog/',
+    help: 'Keep (+) or leave out (-) the pages under a path. The deepest wins, and -/ is everything else.',
   },
   filters: {
     flag: '--filter',
@@ -308,14 +317,16 @@ export function commandLine(words: string[], settings: Partial<Settings> = {}): 
     const value = settings[name];
     return value === undefined ? [] : argumentsFor(name, value);
   });
-  return join(['sitefold', ...words, ...options]);
+  return shellLine(['sitefold', ...words, ...options]);
 }
+
+export const changedSettings = (settings: Settings): SettingName[] =>
+  SETTING_NAMES.filter((name) => JSON.stringify(settings[name]) !== JSON.stringify(defaultOf(name)));
 
 /** The command that makes the same copy. Settings hold no secrets, so neither does this. */
 export function equivalentCommand(settings: Settings, folder: string): string {
-  const changed = SETTING_NAMES.filter((name) => JSON.stringify(settings[name]) !== JSON.stringify(defaultOf(name)));
   return commandLine(
     ['copy', ...settings.startUrls, '--out', folder],
-    Object.fromEntries(changed.map((name) => [name, settings[name]])),
+    Object.fromEntries(changedSettings(settings).map((name) => [name, settings[name]])),
   );
 }

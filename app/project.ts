@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { filterProblem } from './rules/filters.ts';
+import { sectionProblem } from './rules/sections.ts';
 import { stripRuleProblem } from './rules/strip-query.ts';
 import { hostAliasProblem } from './rules/url-key.ts';
 
@@ -22,6 +23,8 @@ export const settingsSchema = z.strictObject({
   /** An address without a scheme is tried with https, then http. */
   startUrls: z.array(z.string().trim().min(1)).min(1, 'needs at least one address'),
   scope: z.enum(['page', 'section', 'site', 'domain']).default('section'),
+  /** Narrows the scope. Unlike a filter, it never keeps a page from what it needs. */
+  sections: checkedList(sectionProblem).default([]),
   filters: checkedList(filterProblem).default([]),
   depth: limit(0),
   obeyRobots: z.boolean().default(true),

@@ -2,10 +2,14 @@ import type { LinkUse } from '../link-use.ts';
 import type { Settings } from '../project.ts';
 import { makeFilters, type Verdict } from './filters.ts';
 import { hostFolder, parseHost, withoutPort, wwwTwin } from './hosts.ts';
+import { sectionTest } from './sections.ts';
 import { partsOf, respell, withSingleSlashes } from './spelling.ts';
 import { type Address, type KeySettings, keyMaker } from './url-key.ts';
 
-export type ScopeSettings = KeySettings & Pick<Settings, 'scope' | 'filters' | 'depth' | 'allowedHosts'>;
+/** With those that make keys, the settings that decide which links are followed. */
+export const SCOPE_SETTINGS = ['scope', 'sections', 'filters', 'depth', 'allowedHosts'] as const;
+
+export type ScopeSettings = KeySettings & Pick<Settings, (typeof SCOPE_SETTINGS)[number]>;
 
 export interface Exclusion {
   reason: 'out-of-scope' | 'filter' | 'depth';
@@ -14,7 +18,7 @@ export interface Exclusion {
 }
 
 export interface Scope {
-  /** Whether a page lies in the chosen part of the site or on an allowed host, filters aside. */
+  /** Whether a page lies in the chosen part of the site or on an allowed host, sections and filters aside. */
   contains(address: Address): boolean;
   /** Why a link is not followed, if it is not. */
   judge(address: Address, use: LinkUse, depth: number): Exclusion | undefined;
@@ -86,6 +90,9 @@ export function makeScope(settings: ScopeSettings, roots: readonly Address[]): S
   };
   const isNearRoots = tests[settings.scope]();
   const contains: Test = (address) => isNearRoots(address) || allowedHosts.has(hostOf(address));
+  const isInSections = sectionTest(settings.sections, placeOf);
+  const isChosen: Test = (address) =>
+    (isNearRoots(address) && isInSections(address)) || allowedHosts.has(hostOf(address));
 
   function verdictOn(address: Address): Verdict | undefined {
     const verdict = filters.verdict(address);
@@ -99,7 +106,7 @@ export function makeScope(settings: ScopeSettings, roots: readonly Address[]): S
       const verdict = verdictOn(address);
       if (verdict && !verdict.admit) return { reason: 'filter', rule: verdict.filter };
       if (use !== 'page') return undefined;
-      if (!verdict && !contains(address)) return { reason: 'out-of-scope' };
+      if (!verdict && !isChosen(address)) return { reason: 'out-of-scope' };
       return settings.depth !== null && depth > settings.depth ? { reason: 'depth' } : undefined;
     },
   };

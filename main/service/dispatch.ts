@@ -37,7 +37,7 @@ const action = z.discriminatedUnion('kind', [
 
 const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   environment: [],
-  setPreferences: [preferencesSchema.partial()],
+  setPreferences: [preferencesSchema.extend({ libraryFolder: text }).partial()],
   chooseFolder: [text.optional()],
   chooseSavePath: [text],
   openExternal: [text],
@@ -56,7 +56,7 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   forgetSignIn: [id],
   getSettings: [id],
   configure: [id, settings, secrets],
-  rename: [id, text.trim().min(1, 'the name must not be empty')],
+  rename: [id, text.trim()],
   pause: [id],
   resume: [id],
   stop: [id],
@@ -74,7 +74,7 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   trace: [id, text, settings.optional()],
   diff: [id, rowId],
   readerUrl: [id, text.optional()],
-  search: [id, text],
+  search: [id, text, z.int().positive().optional()],
   exportCopy: [id, z.enum(['folder', 'zip', 'warc', 'wacz']), text],
   cancelExport: [id],
 };

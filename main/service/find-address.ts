@@ -13,8 +13,14 @@ export function findAddress(store: Store, settings: Settings, typed: string): { 
   const text = routeAddress(typed) ?? typed;
   const onSite = /^\/(?!\/)/.test(text) && toAddress(text, store.meta('roots')?.[0] ?? firstAddress(settings));
   const candidates = (onSite ? [onSite] : startCandidates(text)).map((url) => ({ url, row: store.leader(keyOf(url)) }));
+  // Typed without a scheme, it means the one that the copy knows its site by.
+  const known = [...candidates.map(({ row }) => row?.url), ...(store.meta('roots') ?? [])];
+  const isKnownSite = (url: Address): boolean => known.some((other) => other?.startsWith(`${new URL(url).origin}/`));
   const found =
-    candidates.find(({ url, row }) => row?.url === url) ?? candidates.find(({ row }) => row) ?? candidates[0];
+    candidates.find(({ url, row }) => row?.url === url) ??
+    candidates.find(({ url }) => isKnownSite(url)) ??
+    candidates.find(({ row }) => row) ??
+    candidates[0];
   if (!found) throw new Refusal('bad-input', addressProblem(typed) ?? `"${typed}" is not a web address.`);
   return { url: found.url, row: found.row && store.destination(found.row) };
 }

@@ -28,13 +28,18 @@ export function freeFolder(parent: string, name: string): string {
 const nearestExisting = (path: string): string =>
   existsSync(path) || dirname(path) === path ? path : nearestExisting(dirname(path));
 
-function checkFolder(folder: string): FolderPlan {
+/** The whole path of a folder that can be written to, or made. */
+export function usableFolder(typed: string): string {
+  const folder = fullPath(typed);
   const existing = nearestExisting(folder);
-  const problem =
-    folderProblem(folder) ?? (statSync(existing).isDirectory() ? null : `${existing} is a file, not a folder.`);
-  if (!problem) accessSync(existing, constants.W_OK);
-  const { bavail, bsize } = statfsSync(existing);
-  return { folder, freeBytes: bavail * bsize, problem };
+  if (!statSync(existing).isDirectory()) throw new Refusal('bad-input', `${existing} is a file, not a folder.`);
+  accessSync(existing, constants.W_OK);
+  return folder;
+}
+
+function checkFolder(folder: string): FolderPlan {
+  const { bavail, bsize } = statfsSync(nearestExisting(folder));
+  return { folder, freeBytes: bavail * bsize, problem: folderProblem(folder) ?? null };
 }
 
 /** Checks `typed`, or proposes a free folder in the library for `name`. */
@@ -42,7 +47,7 @@ export function planFolder(libraryFolder: string, name: string, typed?: string):
   const safeName = filenamify(name.trim(), { replacement: '-', maxLength: 60 }).replace(/^\.+/, '') || 'Copy';
   const folder = typed ?? freeFolder(libraryFolder, safeName);
   try {
-    return checkFolder(fullPath(folder));
+    return checkFolder(usableFolder(folder));
   } catch (error) {
     return { folder, freeBytes: null, problem: messageOf(asRefusal(error) ?? error) };
   }

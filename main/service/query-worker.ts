@@ -1,6 +1,7 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { open, rm } from 'node:fs/promises';
 import { finished } from 'node:stream/promises';
+import { Refusal } from '../../app/errors.ts';
 import type { ExportFormat, LedgerQuery, LedgerTab } from '../../app/ledger.ts';
 import type { Settings } from '../../app/project.ts';
 import { queryKeys, sitemapOverview } from '../engine/ledger/overview.ts';
@@ -53,6 +54,9 @@ process.once('exit', () => held?.store.close());
 
 async function saveCsv(dir: string, tab: LedgerTab, path: string, mayReplace: boolean): Promise<void> {
   const { writeCsv } = await import('../engine/ledger/csv.ts');
+  if (!mayReplace && existsSync(path)) {
+    throw new Refusal('bad-input', `${path} already exists, and nothing is overwritten. Choose another name.`);
+  }
   await readStore(dir, async (store) => {
     const out = (await open(path, mayReplace ? 'w' : 'wx')).createWriteStream();
     try {
@@ -93,8 +97,8 @@ const queries = {
     return readStore(dir, (store) => pageDiff(store, id));
   },
   verify: async (dir: string) => (await import('../engine/verify/verify.ts')).verifyCopy(dir, onProgress),
-  search: async (dir: string, words: string) =>
-    (await import('../engine/search/search.ts')).searchCopy(dir, words, { onProgress }),
+  search: async (dir: string, words: string, limit?: number) =>
+    (await import('../engine/search/search.ts')).searchCopy(dir, words, { limit, onProgress }),
   exportCopy: async (dir: string, format: ExportFormat, to: string) =>
     (await import('../engine/export/export.ts')).exportCopy(dir, { format, to, onProgress, signal: cancelling.signal }),
   gatherOwnFiles: async (dir: string) => (await import('./own-files.ts')).gatherOwnFiles(dir),

@@ -43,8 +43,8 @@ export class Reading {
     return this.#task(id, 'verify', (queries, dir) => queries.verify(dir));
   }
 
-  search(id: string, words: string): Promise<SearchHit[]> {
-    return this.#use(id).searchTurn(() => this.#task(id, 'index', (queries, dir) => queries.search(dir, words)));
+  search(id: string, words: string, limit?: number): Promise<SearchHit[]> {
+    return this.#use(id).searchTurn(() => this.#task(id, 'index', (queries, dir) => queries.search(dir, words, limit)));
   }
 
   async exportCopy(id: string, format: ExportFormat, to: string): Promise<{ files: number; bytes: number }> {

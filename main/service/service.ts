@@ -8,7 +8,7 @@ import { version } from '../../package.json';
 import { createProject, privatePath, readProject } from '../engine/project.ts';
 import { CopyStates } from './copy-states.ts';
 import { DEMO_NAME, demoSettings, markAsDemo } from './demo.ts';
-import { fullPath, planFolder } from './folders.ts';
+import { fullPath, planFolder, usableFolder } from './folders.ts';
 import { existingFolder, Library } from './library.ts';
 import type { Platform } from './platform.ts';
 import { QueryPool } from './query-pool.ts';
@@ -80,7 +80,7 @@ export function createService(platform: Platform): Service {
     }),
     setPreferences: async ({ libraryFolder, ...others }) =>
       library.setPreferences(
-        libraryFolder === undefined ? others : { ...others, libraryFolder: fullPath(libraryFolder) },
+        libraryFolder === undefined ? others : { ...others, libraryFolder: usableFolder(libraryFolder) },
       ),
     chooseFolder: async (startIn) =>
       platform.dialogs?.chooseFolder(startIn || library.preferences().libraryFolder) ?? null,
@@ -139,7 +139,10 @@ export function createService(platform: Platform): Service {
       await runs.configure(id, await changeOf(change, secrets));
       if (secrets?.signIn) await signIns.drop(secrets.signIn);
     },
-    rename: (id, name) => runs.rename(id, name),
+    async rename(id, name) {
+      if (!name) throw new Refusal('bad-input', 'A copy needs a name.');
+      await runs.rename(id, name);
+    },
     pause: (id) => runs.pause(id),
     resume: (id) => runs.resume(id),
     stop: (id) => runs.stop(id),
@@ -165,7 +168,7 @@ export function createService(platform: Platform): Service {
     diff: (id, addressId) => pool.brief((queries) => queries.diff(dirOf(id), addressId)),
 
     readerUrl: (id, path) => reading.readerUrl(id, path),
-    search: async (id, words) => reading.search(id, words),
+    search: async (id, words, limit) => reading.search(id, words, limit),
     exportCopy: async (id, format, path) => reading.exportCopy(id, format, fullPath(path)),
     cancelExport: async (id) => reading.cancelExport(id),
   };

@@ -22,9 +22,9 @@ const VIEWS = { overview: 'Overview', rules: 'Rules', settings: 'Settings' };
 
 function Heading({ copy, view }: { copy: Copy; view: string }) {
   return (
-    <Group wrap="nowrap" gap="sm" className="copy-heading">
+    <Group gap="sm" className="copy-heading">
       <SiteIcon copy={copy} size={44} />
-      <div className="fill">
+      <div className="headline">
         <Title order={1} size="h2" className="clip">
           {copy.name}
         </Title>

@@ -6,6 +6,8 @@ import {
   IconCircleCheck,
   IconHandStop,
   IconPlayerPause,
+  IconPlayerStop,
+  IconProgress,
 } from '@tabler/icons-react';
 import type { Copy } from '../../app/api.ts';
 import { counted } from '../../app/wording.ts';
@@ -33,8 +35,10 @@ export function healthOf(copy: Copy): Health {
   if (status === 'running') {
     return { label: progress?.updating ? 'Updating' : 'Copying', tone: 'good', icon: IconArrowDown };
   }
+  if (outcome?.ending === 'stopped') return { label: 'Stopped', tone: 'warn', icon: IconPlayerStop };
   if (canResume(copy) || !outcome) return { label: 'Unfinished', tone: 'warn', icon: IconPlayerPause };
   if (outcome.ending === 'nothing') return { label: 'Nothing saved', tone: 'bad', icon: IconAlertCircle };
   if (outcome.ending === 'gaps') return { label: counted(outcome.gaps, 'gap'), tone: 'warn', icon: IconAlertTriangle };
+  if (outcome.limit) return { label: 'Partial', tone: 'plain', icon: IconProgress };
   return { label: 'Ready', tone: 'good', icon: IconCircleCheck };
 }

@@ -11,6 +11,7 @@ import { ActionButton } from '../shared/ActionButton.tsx';
 import { day, shortUrl } from '../shared/format.ts';
 import { SiteIcon } from '../shared/SiteIcon.tsx';
 import { copyRoute, showReader } from '../state/routes.ts';
+import { copyTheRest } from '../state/settings.ts';
 
 function summaryOf({ trouble, progress, counts, outcome }: Copy): string {
   if (trouble) return trouble;
@@ -25,6 +26,9 @@ function nextStep(copy: Copy) {
     return { label: 'Resume', icon: IconPlayerPlay, action: () => api.resume(copy.id) };
   }
   if (copy.status === 'running') return { label: 'Pause', icon: IconPlayerPause, action: () => api.pause(copy.id) };
+  if (isAtRest(copy) && copy.outcome?.limit) {
+    return { label: 'Copy the rest', icon: IconPlayerPlay, action: () => copyTheRest(copy) };
+  }
   if (isAtRest(copy)) return { label: 'Update', icon: IconRefresh, action: () => api.update(copy.id) };
 }
 
@@ -50,7 +54,7 @@ export const CopyCard = memo(({ copy }: { copy: Copy }) => {
         </Text>
         {copy.progress && <Progress size="sm" value={100 * progressFraction(copy.progress)} aria-label="Progress" />}
       </Stack>
-      <Group gap={6} wrap="nowrap">
+      <Group gap={6}>
         <span className="tag" data-tone={health.tone}>
           <health.icon size={14} aria-hidden />
           {health.label}

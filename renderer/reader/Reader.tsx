@@ -12,9 +12,11 @@ import { api } from '../connection/index.ts';
 import { attempt } from '../shared/attempt.ts';
 import { ErrorNotice } from '../shared/Notice.tsx';
 import { Loading } from '../shared/Placeholder.tsx';
+import { queries } from '../state/queries.ts';
+import { keepReaderPlace, readerPlace } from '../state/routes.ts';
 import { Absent } from './Absent.tsx';
 import { Frame } from './Frame.tsx';
-import { Results } from './Results.tsx';
+import { Results, searchQuery } from './Results.tsx';
 import { Toolbar } from './Toolbar.tsx';
 import { useTrail } from './use-trail.ts';
 import './reader.css';
@@ -33,6 +35,9 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
   const { frame, trail, stop, controls } = useTrail(origin);
   const place = stop?.place;
   const hrefOf = (url: string): string => origin + pathForOriginal(routeAddress(url) ?? url);
+
+  const [reloadedAt] = useState(readerPlace);
+  useEffect(() => void (place && keepReaderPlace(place.url ?? undefined)), [place]);
 
   const [typed, setTyped] = useState('');
   const [words] = useDebouncedValue(typed.trim(), TYPING_PAUSE_MS);
@@ -77,11 +82,16 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
     controls.visit(await api.readerUrl(copy.id, path), match && { words: match.text });
   }
 
+  /** The list on screen may still be that of the words before. */
+  async function openBestHit(): Promise<void> {
+    const [best] = typed.trim() ? await queries.fetchQuery(searchQuery(copy.id, typed.trim())) : [];
+    if (best) await openHit(best);
+  }
+
   function onSearchKey(event: KeyboardEvent): void {
-    const first = results.current?.querySelector<HTMLElement>('li button');
     if (event.key === 'Escape') setTyped('');
-    else if (event.key === 'Enter') first?.click();
-    else if (event.key === 'ArrowDown') first?.focus();
+    else if (event.key === 'Enter') void attempt(openBestHit);
+    else if (event.key === 'ArrowDown') results.current?.querySelector<HTMLElement>('li button')?.focus();
   }
 
   return (
@@ -129,7 +139,7 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
             ref={frame}
             origin={origin}
             covered={!!place && place.kind !== 'page'}
-            onReady={() => controls.visit(start)}
+            onReady={() => controls.visit(reloadedAt ? hrefOf(reloadedAt) : start)}
             onMessage={hear}
             onBlocked={(url) => (/^https?:/.test(url) ? controls.visit(hrefOf(url)) : controls.reload())}
           />

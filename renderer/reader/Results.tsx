@@ -1,7 +1,7 @@
-import { CloseButton, Group, Loader, Progress, Stack, Text, UnstyledButton } from '@mantine/core';
+import { Button, CloseButton, Group, Loader, Progress, Stack, Text, UnstyledButton } from '@mantine/core';
 import { IconSearchOff } from '@tabler/icons-react';
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
-import type { KeyboardEvent, Ref } from 'react';
+import { keepPreviousData, queryOptions, useQuery } from '@tanstack/react-query';
+import { type KeyboardEvent, type Ref, useState } from 'react';
 import type { SearchHit } from '../../app/ledger.ts';
 import { counted } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
@@ -18,6 +18,12 @@ interface Props {
   onOpen(hit: SearchHit): void;
   onClose(): void;
 }
+
+const FIRST_HITS = 50;
+
+/** One more than is shown, which tells whether there are more. */
+export const searchQuery = (id: string, words: string, shown = FIRST_HITS) =>
+  queryOptions({ queryKey: [id, 'search', words, shown], queryFn: () => api.search(id, words, shown + 1) });
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   const item = event.currentTarget.parentElement;
@@ -47,20 +53,21 @@ function Hit({ hit, isOpen, onOpen }: { hit: SearchHit; isOpen: boolean; onOpen(
 
 /** The pages that hold the words, best first. The first search of a copy has to index it, and shows how far it is. */
 export function Results({ id, words, openUrl, ref, onOpen, onClose }: Props) {
-  const search = useQuery({
-    queryKey: [id, 'search', words],
-    queryFn: () => api.search(id, words),
-    placeholderData: keepPreviousData,
-  });
+  const [asked, setAsked] = useState({ words, shown: FIRST_HITS });
+  const shown = asked.words === words ? asked.shown : FIRST_HITS;
+  const search = useQuery({ ...searchQuery(id, words, shown), placeholderData: keepPreviousData });
   const percent = useTaskPercent(id, 'index');
   const isIndexing = search.isFetching && percent > 0 && percent < 100;
-  const hits = search.data;
+  const hits = search.data?.slice(0, shown);
+  const hasMore = (search.data?.length ?? 0) > shown;
 
   return (
     <aside ref={ref} className="reader-results" aria-label="Search results">
       <Group justify="space-between" wrap="nowrap" pl="md" pr="xs" py={6}>
         <Text size="xs" c="dimmed" fw={560} role="status">
-          {hits && !isIndexing ? counted(hits.length, 'result') : 'Searching'}
+          {hits && !isIndexing && !search.isPlaceholderData
+            ? `${hasMore ? 'More than ' : ''}${counted(hits.length, 'result')}`
+            : 'Searching'}
         </Text>
         {search.isFetching && <Loader size={12} mr="auto" className="late" />}
         <CloseButton size="sm" aria-label="Close search" onClick={onClose} />
@@ -83,6 +90,13 @@ export function Results({ id, words, openUrl, ref, onOpen, onClose }: Props) {
         {hits?.map((hit) => (
           <Hit key={hit.path} hit={hit} isOpen={hit.url === openUrl} onOpen={() => onOpen(hit)} />
         ))}
+        {(hasMore || (search.isPlaceholderData && shown > FIRST_HITS)) && (
+          <li>
+            <Button variant="subtle" fullWidth onClick={() => setAsked({ words, shown: shown * 2 })}>
+              Show more results
+            </Button>
+          </li>
+        )}
       </ul>
     </aside>
   );

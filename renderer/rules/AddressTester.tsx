@@ -44,7 +44,7 @@ export function AddressTester({ id, draft }: { id?: string; draft: Draft }) {
   const [text] = useDebouncedValue(typed.trim(), 200);
   const [address] = startCandidates(text);
   const { data: trace, error } = useQuery({
-    queryKey: [id, 'trace', address, draft.change],
+    queryKey: [id, 'trace', text, draft.change],
     queryFn: id && address ? () => api.trace(id, text, draft.change) : () => null,
     placeholderData: keepPreviousData,
   });

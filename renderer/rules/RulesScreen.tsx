@@ -6,7 +6,6 @@ import { api } from '../connection/index.ts';
 import { ApplyBar } from '../settings/ApplyBar.tsx';
 import { useDraft } from '../settings/useDraft.ts';
 import { announce } from '../shared/attempt.ts';
-import { configure } from '../state/settings.ts';
 import { RulesEditor } from './RulesEditor.tsx';
 
 /** `change` is JSON, so that it compares by value. */
@@ -33,8 +32,7 @@ function Preview({ id, change }: { id: string; change: string }) {
 export const RulesScreen = memo(({ id, running }: { id: string; running: boolean }) => {
   const draft = useDraft(id, 'rules');
   async function apply() {
-    await configure(id, draft.change);
-    draft.reset();
+    await draft.apply();
     announce('Rules applied');
   }
   return (

@@ -8,11 +8,11 @@ import { canRead, canResume, healthOf } from '../copy/health.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { day } from '../shared/format.ts';
 import { showReader } from '../state/routes.ts';
-import { configure } from '../state/settings.ts';
+import { copyTheRest } from '../state/settings.ts';
 import { Remedies } from './Remedies.tsx';
 
-function explanation({ status, outcome, counts, trouble }: Copy): string {
-  if (status === 'interrupted' || !outcome) return trouble ?? `${haltSentence('user')} Resume to get the rest.`;
+function explanation({ outcome, counts, trouble }: Copy): string {
+  if (trouble || !outcome) return trouble ?? `${haltSentence('user')} Resume to get the rest.`;
   if (outcome.ending === 'nothing') {
     return outcome.failure ? `${outcome.failure.url}: ${failureText(outcome.failure).next}` : 'Look under Skipped.';
   }
@@ -50,15 +50,10 @@ function Actions({ copy }: { copy: Copy }) {
     );
   }
   if (outcome.ending === 'nothing') return <Remedies copy={copy} />;
-  const { limit } = outcome;
   return (
     <>
-      {limit ? (
-        <ActionButton
-          variant="default"
-          leftSection={<IconPlayerPlay size={16} />}
-          action={() => configure(id, limit === 'page-limit' ? { maxPages: null } : { maxSize: null })}
-        >
+      {outcome.limit ? (
+        <ActionButton variant="default" leftSection={<IconPlayerPlay size={16} />} action={() => copyTheRest(copy)}>
           Copy the rest
         </ActionButton>
       ) : (
@@ -76,21 +71,21 @@ function Actions({ copy }: { copy: Copy }) {
 
 /** How the last run ended, and what can be done next. */
 export function Ending({ copy }: { copy: Copy }) {
-  const outcome = copy.status === 'idle' ? copy.outcome : null;
+  const { outcome } = copy;
   const { tone, icon: Shape } = healthOf(copy);
   return (
     <>
-      <Group p="lg" wrap="nowrap">
+      <Group p="lg">
         <span className="medallion" data-tone={tone}>
           <Shape size={24} aria-hidden />
         </span>
-        <div className="fill wraps" role="status">
+        <div className="headline wraps" role="status">
           <Title order={2}>{outcome ? outcomeHeadline(outcome) : 'This copy was interrupted'}</Title>
           <Text size="sm" c="dimmed" mt={2}>
             {explanation(copy)}
           </Text>
         </div>
-        <Group gap="xs" wrap="nowrap" flex="none">
+        <Group gap="xs">
           <Actions copy={copy} />
         </Group>
       </Group>

@@ -5,6 +5,7 @@ import { remedyFor } from '../settings/remedy.ts';
 import { signIn } from '../settings/sign-in.tsx';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { configure } from '../state/settings.ts';
+import { correctAddress } from '../wizard/correct-address.ts';
 
 /** Ways forward for a copy that saved nothing. */
 export function Remedies({ copy }: { copy: Copy }) {
@@ -21,6 +22,9 @@ export function Remedies({ copy }: { copy: Copy }) {
     <>
       <ActionButton variant="default" action={() => openRemove(copy)}>
         Remove
+      </ActionButton>
+      <ActionButton variant="default" action={() => correctAddress(copy)}>
+        Change the address
       </ActionButton>
       <ActionButton action={retry}>{remedy?.label ?? 'Try again'}</ActionButton>
     </>

@@ -8,7 +8,7 @@ const RULE_GROUPS: SettingGroup[] = ['duplicates', 'types', 'sitemaps'];
 
 /** Whether a setting is edited on the Rules screen. All others are under Settings. */
 export const isRule = (name: keyof typeof SETTING_FIELDS): boolean =>
-  name === 'filters' || name === 'allowedHosts' || RULE_GROUPS.includes(SETTING_FIELDS[name].group);
+  ['sections', 'filters', 'allowedHosts'].includes(name) || RULE_GROUPS.includes(SETTING_FIELDS[name].group);
 
 export const FormGroup = ({ title, children }: { title: string; children: ReactNode }) => (
   <section className="form-group" aria-label={title}>

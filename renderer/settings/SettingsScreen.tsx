@@ -6,12 +6,11 @@ import { api } from '../connection/index.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { announce } from '../shared/attempt.ts';
 import { Notice } from '../shared/Notice.tsx';
-import { configure } from '../state/settings.ts';
 import { ApplyBar } from './ApplyBar.tsx';
 import { SecretInputs, secretsInput, type TypedSecrets } from './SecretInputs.tsx';
 import { FormGroup, SettingGroups } from './SettingGroups.tsx';
 import { signIn } from './sign-in.tsx';
-import { useDraft } from './useDraft.ts';
+import { useDraft, useKept } from './useDraft.ts';
 
 type Props = { copy: Pick<Copy, 'id' | 'name' | 'url' | 'folder' | 'secrets'> };
 
@@ -44,7 +43,7 @@ function HeldSecrets({ copy: { id, url, secrets } }: Props) {
 
 function SettingsForm({ copy }: Props) {
   const draft = useDraft(copy.id, 'settings');
-  const [name, setName] = useState<string>();
+  const [name, setName] = useKept<string | null>(`name ${copy.id}`, null);
   const [secrets, setSecrets] = useState<TypedSecrets>({});
   const newName = (name ?? copy.name).trim();
   const newSecrets = secretsInput(secrets);
@@ -52,12 +51,13 @@ function SettingsForm({ copy }: Props) {
 
   function discard() {
     draft.reset();
-    setName(undefined);
+    setName(null);
     setSecrets({});
   }
   async function apply() {
+    // The name comes last, since only the settings can be refused.
+    if (reconfigured) await draft.apply(newSecrets);
     if (newName !== copy.name) await api.rename(copy.id, newName);
-    if (reconfigured) await configure(copy.id, draft.change, newSecrets);
     discard();
     announce('Settings applied');
   }

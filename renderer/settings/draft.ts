@@ -19,7 +19,9 @@ export interface Draft {
   set(name: SettingName, typed: Typed | string[]): void;
 }
 
-function toTyped(name: SettingName, value: Settings[SettingName]): Typed {
+const entriesOf = (typed: Typed = ''): Set<string> => new Set(linesOf(String(typed)));
+
+export function toTyped(name: SettingName, value: Settings[SettingName]): Typed {
   if (typeof value === 'boolean') return value;
   if (Array.isArray(value)) return value.join('\n');
   if (value === null) return '';
@@ -45,6 +47,23 @@ function read(name: SettingName, typed: Typed): { value: unknown } | { error: st
   if (!issue) return { value: result.data };
   const entry = Array.isArray(input) && input[Number(issue.path[0])];
   return { error: entry ? `“${entry}”: ${issue.message}` : `${label} ${issue.message}` };
+}
+
+/**
+ * Edits made to `base`, now that other settings have been saved. A list takes on what was added to it and taken from
+ * it. For any other setting the saved change is the later one, and wins.
+ */
+export function rebased(edits: Edits, base: Edits, saved: Settings): Edits {
+  const kept: Edits = {};
+  for (const [name, typed] of Object.entries(edits) as [SettingName, Typed][]) {
+    const now = toTyped(name, saved[name]);
+    if (now === base[name]) kept[name] = typed;
+    else if (SETTING_FIELDS[name].kind === 'list' && typed !== base[name]) {
+      const [mine, before, after] = [entriesOf(typed), entriesOf(base[name]), entriesOf(now)];
+      kept[name] = [...mine.difference(before.difference(after)).union(after.difference(before))].join('\n');
+    }
+  }
+  return kept;
 }
 
 export function draftOf(saved: Settings, edits: Edits, onEdit: (update: (edits: Edits) => Edits) => void): Draft {

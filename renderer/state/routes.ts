@@ -11,3 +11,7 @@ export const showCopy = (id: string, view?: CopyView): void => navigate(copyRout
 /** The path rides in the history entry, which a reload keeps and which needs no escaping. */
 export const showReader = (id: string, path?: string): void => navigate(copyRoute(id, 'read'), { state: { path } });
 export const readerPath = (): string | undefined => history.state?.path;
+
+/** The original address of the page being read, for a reload to come back to. */
+export const keepReaderPlace = (url?: string): void => history.replaceState({ ...history.state, url }, '');
+export const readerPlace = (): string | undefined => history.state?.url;

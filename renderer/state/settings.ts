@@ -1,4 +1,4 @@
-import type { SecretsInput } from '../../app/api.ts';
+import type { Copy, SecretsInput } from '../../app/api.ts';
 import type { Settings } from '../../app/project.ts';
 import { api } from '../connection/index.ts';
 import { refresh } from './queries.ts';
@@ -7,6 +7,10 @@ export async function configure(id: string, change: Partial<Settings>, secrets?:
   await api.configure(id, change, secrets);
   await refresh(id);
 }
+
+/** Lifts the limit that a copy ended at. */
+export const copyTheRest = ({ id, outcome }: Copy): Promise<void> =>
+  configure(id, outcome?.limit === 'size-limit' ? { maxSize: null } : { maxPages: null });
 
 type ListName = { [Name in keyof Settings]: Settings[Name] extends string[] ? Name : never }[keyof Settings];
 

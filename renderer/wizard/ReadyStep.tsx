@@ -3,6 +3,7 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { IconChevronDown, IconChevronRight, IconFilter } from '@tabler/icons-react';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useState } from 'react';
+import { SETTING_FIELDS, SETTING_NAMES } from '../../app/options.ts';
 import { counted, formatBytes } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
 import { SecretInputs } from '../settings/SecretInputs.tsx';
@@ -13,11 +14,11 @@ import { PathField } from '../shared/PathField.tsx';
 import { SiteCheck } from './SiteCheck.tsx';
 import type { Plan } from './usePlan.ts';
 
-function estimate({ draft: { values }, addresses, outline, sections }: Plan): string {
+function estimate({ draft: { values }, addresses, outline, ticks }: Plan): string {
   if (values.scope === 'page') return counted(addresses.length, 'page');
   if (outline.isFetching) return 'Counting…';
   if (!outline.data?.pages || addresses.length > 1) return 'Known once it runs';
-  const pages = sections.reduce((left, section) => (section.ticked ? left : left - section.pages), outline.data.pages);
+  const pages = ticks.pagesOf(outline.data.pages);
   return `About ${counted(Math.min(Math.max(pages, 1), values.maxPages ?? pages + 1), 'page')}`;
 }
 
@@ -34,6 +35,7 @@ const Fact = ({ name, children }: { name: string; children: string }) => (
 
 export function ReadyStep({ plan, onRules }: { plan: Plan; onRules(): void }) {
   const { answers, answer, draft, name, addresses, check } = plan;
+  const changed = SETTING_NAMES.filter((setting) => setting !== 'scope' && setting in draft.change);
   const [advanced, setAdvanced] = useState(false);
   const [typedName] = useDebouncedValue(name, 200);
   const [typedFolder] = useDebouncedValue(answers.folder?.trim() || undefined, 200);
@@ -81,6 +83,11 @@ export function ReadyStep({ plan, onRules }: { plan: Plan; onRules(): void }) {
         <Button variant="default" size="xs" leftSection={<IconFilter size={14} />} onClick={onRules}>
           Rules
         </Button>
+        {changed.length > 0 && (
+          <span className="note fill">
+            Changed: {changed.map((setting) => SETTING_FIELDS[setting].label).join(', ')}
+          </span>
+        )}
       </Group>
       {advanced && (
         <div className="advanced">

@@ -56,6 +56,7 @@ export function SiteCheck({ plan }: { plan: Plan }) {
       <Notice tone="good" title={title || 'The site answers'} actions={!signedIn && button('Sign in', signInHere)}>
         {shortUrl(url)}
         {signedIn && ' · Signed in'}
+        {!draft.values.obeyRobots && ` · robots.txt is ignored${plan.hosts.length > 1 ? ' for the whole list' : ''}`}
       </Notice>
       {builtByScripts && (
         <Notice tone="plain" title="This site is built by scripts">

@@ -1,7 +1,7 @@
 import { Textarea } from '@mantine/core';
 import { IconWorld } from '@tabler/icons-react';
 import type { KeyboardEvent } from 'react';
-import { counted } from '../../app/wording.ts';
+import { ListPreview } from './ListPreview.tsx';
 import { SiteCheck } from './SiteCheck.tsx';
 import type { Plan } from './usePlan.ts';
 
@@ -13,8 +13,6 @@ function submitOnEnter(event: KeyboardEvent<HTMLTextAreaElement>): void {
 }
 
 export function SiteStep({ plan, pressed }: { plan: Plan; pressed: boolean }) {
-  const { addresses, problem } = plan;
-  const isList = addresses.length > 1;
   return (
     <>
       <Textarea
@@ -27,12 +25,12 @@ export function SiteStep({ plan, pressed }: { plan: Plan; pressed: boolean }) {
         spellCheck={false}
         autoCapitalize="none"
         leftSection={<IconWorld size={18} />}
-        description={isList && `${counted(addresses.length, 'address', 'addresses')}. The first is checked now.`}
-        error={(pressed || isList) && problem}
+        error={(pressed || plan.unread.length > 1) && plan.problem}
         value={plan.answers.typed}
-        onChange={(event) => plan.answer({ typed: event.currentTarget.value, step: 0 })}
+        onChange={(event) => plan.retype(event.currentTarget.value)}
         onKeyDown={submitOnEnter}
       />
+      <ListPreview plan={plan} />
       <div aria-live="polite" className="site-check">
         {plan.mayCheck && <SiteCheck plan={plan} />}
       </div>

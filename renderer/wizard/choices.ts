@@ -1,6 +1,3 @@
-import type { SiteOutline } from '../../app/api.ts';
-import { globLiteral } from '../../app/rules/glob.ts';
-
 const application = (...subtypes: string[]): string[] => subtypes.map((subtype) => `application/${subtype}`);
 
 const KINDS = {
@@ -15,21 +12,3 @@ export const FILE_KINDS = Object.entries(KINDS).map(([label, types]) => ({
   label,
   filters: types.map((type) => `-mime:${type}`),
 }));
-
-export interface SectionChoice {
-  prefix: string;
-  pages: number;
-  ticked: boolean;
-  /** The filters with this section's tick turned over. */
-  toggled: string[];
-}
-
-/** An unticked section is a filter, which the Rules screen then shows. */
-export function sectionChoices({ sections }: SiteOutline, filters: string[]): SectionChoice[] {
-  return sections.map(({ prefix, pages }) => {
-    const filter = `-${globLiteral(prefix)}*`;
-    const ticked = !filters.includes(filter);
-    const toggled = ticked ? [...filters, filter] : filters.filter((other) => other !== filter);
-    return { prefix, pages, ticked, toggled };
-  });
-}

@@ -4,6 +4,7 @@ import { split } from 'shlex';
 import { expect, test } from 'vitest';
 import { equivalentCommand, parseSize, sizeText } from '../../app/options.ts';
 import { settingsSchema } from '../../app/project.ts';
+import { shellLine } from '../../app/shell-quoting.ts';
 import { addSettingOptions } from '../../main/cli/setting-options.ts';
 
 test('sizes read as people write them', async () => {
@@ -50,4 +51,15 @@ test('the equivalent command parses back to the same settings', async () => {
     expect(settingsSchema.parse({ startUrls: command.args, ...parsed })).toEqual(settings);
   });
   await fc.assert(roundTrip, { seed: 1 });
+});
+
+test.each([
+  ['C:\\copies\\site', 'C:\\copies\\site'],
+  ['C:\\My copies\\', '"C:\\My copies\\\\"'],
+  ["https://a.test/it's?a=1&b=%C3%A9", `"https://a.test/it's?a=1&b=%C3%A9"`],
+  ['', '""'],
+  ['say "a&b"', '"say ""a&b"""'],
+  ['a%PATH%b$(c)', '"a"^%"PATH%b"^$"(c)"'],
+])('on Windows, %j is suggested as %s', (word, quoted) => {
+  expect(shellLine(['sitefold', word], 'Win32')).toBe(`sitefold ${quoted}`);
 });

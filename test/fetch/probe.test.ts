@@ -66,8 +66,12 @@ describe('outlining a site', () => {
     expect(await outline(site.url('/en/'))).toEqual({
       pages: 4,
       sections: [
-        { prefix: `${site.host}/en/docs/`, pages: 2 },
-        { prefix: `${site.host}/en/blog/`, pages: 1 },
+        {
+          prefix: `${site.host}/en/docs/`,
+          pages: 2,
+          sections: ['a', 'b'].map((name) => ({ prefix: `${site.host}/en/docs/${name}`, pages: 1, sections: [] })),
+        },
+        { prefix: `${site.host}/en/blog/`, pages: 1, sections: [] },
       ],
     });
     expect((await outline(site.url('/en/'), { scope: 'site' })).pages).toBe(5);

@@ -101,3 +101,18 @@ test('a sitemap speaks for its own host only', () => {
     expect(speaks('https://b.test/', change)).toBe(true);
   }
 });
+
+test.each([
+  [['-a.test/blog/'], ['/', '/blogs', '/docs/blog/'], ['/blog', '/blog?page=2', '/blog/x/', '//%62log/']],
+  [
+    ['-/', '+/docs/', '-/docs/old'],
+    ['/docs', '/docs/older'],
+    ['/', '/tag/x', '/docs/old/x'],
+  ],
+  [['-/', '+https://www.a.test/café/*'], ['/caf%C3%A9/x'], ['/cafe/']],
+])('sections %j keep %j and leave out %j, but never what a page needs', async (sections, kept, leftOut) => {
+  const { judge } = await scopeOf({ sections }, 'https://a.test/');
+  const passing = (use) => [...kept, ...leftOut].filter((path) => !judge(`https://a.test${path}`, use, 1));
+  expect(passing('page')).toEqual(kept);
+  expect(passing('style')).toEqual([...kept, ...leftOut]);
+});

@@ -87,6 +87,7 @@ test('two copies run at once through a reload; one is trimmed and limited, the o
 
   await app.named('link', /Second/).click();
   await app.click('Stop and keep');
+  await app.heading(/^Stopped, with \d+ to go$/);
   await app.named('button', 'Resume').waitFor();
   expect(savedFiles(await app.folder(), sites.Second).length).toBeGreaterThan(1);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { SETTING_NAMES } from '../../app/options.ts';
 import { settingsSchema } from '../../app/project.ts';
-import { draftOf } from '../../renderer/settings/draft.ts';
+import { draftOf, rebased } from '../../renderer/settings/draft.ts';
 
 const saved = settingsSchema.parse({ startUrls: ['example.com'], maxSize: 1_500_000, retries: 5, filters: ['-*.zip'] });
 const edited = (edits) => draftOf(saved, edits, () => {});
@@ -26,4 +26,11 @@ test.each([
   const draft = edited({ [name]: text });
   expect(draft.errors[name]).toMatch(message);
   expect(draft).toMatchObject({ valid: false, values: saved });
+});
+
+test('a draft takes on what was saved after it was begun', () => {
+  const base = { filters: '-old\n-kept\n-mine', retries: '2', depth: '' };
+  const edits = { filters: '-old\n-kept\n-typed', retries: '9', depth: '3' };
+  const now = { ...saved, filters: ['-kept', '-mine', '-new'] };
+  expect(rebased(edits, base, now)).toEqual({ filters: '-kept\n-typed\n-new', depth: '3' });
 });

@@ -120,7 +120,10 @@ test('sections, kinds of file and advanced settings reach the engine; a trial gr
   const folder = await app.folder();
   expect(savedFiles(folder, site)).toHaveLength(10);
 
+  await app.library();
+  await app.named('article', 'Handbook').getByText('Partial').waitFor();
   await app.click('Copy the rest');
+  await app.named('link', 'Handbook').click();
   await app.heading(READY);
   expect(savedFiles(folder, site)).toHaveLength(15);
   expect(site.requests('/news/1.html')).toEqual([]);

@@ -9,15 +9,13 @@ import { BodyError, type Reply } from '../fetch/client.ts';
 import type { SystemProxy } from '../fetch/proxy.ts';
 import type { Secrets } from '../fetch/secrets.ts';
 import { readSitemap } from '../links/sitemap.ts';
+import { sectionsOf } from './sections.ts';
 import { Visit } from './visit.ts';
 
 /** An outline is an estimate, so a huge site is only sampled. */
 const MOST_SITEMAPS = 100;
 const MOST_PAGES = 300_000;
-const MOST_SECTIONS = 40;
 const AT_ONCE = 4;
-/** A folder with this share of the pages is the site itself, and its subfolders are the sections. */
-const NEARLY_ALL = 0.9;
 
 interface Source {
   url: Address;
@@ -66,21 +64,6 @@ async function readSitemaps(
   while (queue.length > 0 && wantsMore && !visit.outOfTime) await Promise.all(queue.splice(0, AT_ONCE).map(readOne));
 }
 
-/** Groups `host/path` places by the folder below `parent`, largest first. */
-function sectionsOf(places: string[], parent = ''): SiteOutline['sections'] {
-  const counts = new Map<string, number>();
-  for (const place of places) {
-    const end = place.startsWith(parent) ? place.indexOf('/', parent.length) : -1;
-    const prefix = place.slice(0, end + 1);
-    if (prefix) counts.set(prefix, (counts.get(prefix) ?? 0) + 1);
-  }
-  const sections = [...counts].map(([prefix, pages]) => ({ prefix, pages })).sort((a, b) => b.pages - a.pages);
-  const [largest, ...others] = sections;
-  if (!largest || largest.pages < places.length * NEARLY_ALL || parent.length > 200) return sections;
-  const inner = sectionsOf(places, largest.prefix);
-  return inner.length === 0 && others.length > 0 ? sections : [...inner, ...others];
-}
-
 /** What the sitemaps say about the part of the site that the settings cover. */
 export async function outlineSite(
   settings: Settings,
@@ -114,7 +97,7 @@ export async function outlineSite(
       const { host, path } = partsOf(key);
       return places.set(key, host + path).size < MOST_PAGES;
     });
-    return { pages: listsAny ? places.size : null, sections: sectionsOf([...places.values()]).slice(0, MOST_SECTIONS) };
+    return { pages: listsAny ? places.size : null, sections: sectionsOf([...places.values()]) };
   } finally {
     await visit.close();
   }
