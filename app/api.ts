@@ -46,7 +46,15 @@ export interface Copy {
   outcome: RunResult | null;
   canUndo: boolean;
   /** Which secrets are held. Their values never come back to the window. */
-  secrets: { signedIn: boolean; cookies: number; headerNames: string[] };
+  secrets: {
+    signedIn: boolean;
+    cookies: number;
+    headerNames: string[];
+    /** A password or token from an address. */
+    inAddress?: boolean;
+    /** The copy was made signed in, but on another computer or in another folder. */
+    missing?: boolean;
+  };
 }
 
 /** Secrets as the user gives them. Each field that is present replaces what is held. */

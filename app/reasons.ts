@@ -28,6 +28,10 @@ const FETCH = {
     'A public site pointed at a private network',
     'Copy that address on its own if it is yours.',
   ),
+  'credentials-unused': explain(
+    'Your sign-in, cookies, headers or password would go unused',
+    'If you trust that address with them, start from it.',
+  ),
   stopped: explain('The copy was stopped', 'Resume it.'),
 };
 

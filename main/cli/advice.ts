@@ -1,12 +1,10 @@
 import { isAbsolute, relative } from 'node:path';
-import { parseTyped } from '../../app/addresses.ts';
 import { commandLine } from '../../app/options.ts';
 import type { Card, Halt } from '../../app/progress.ts';
 import type { Settings } from '../../app/project.ts';
 import type { Reason } from '../../app/reasons.ts';
 import { deadRules, ruleAdding, ruleKeepingApart } from '../../app/rules/strip-query.ts';
 import { cardText } from '../../app/wording.ts';
-import type { Secrets } from '../engine/fetch/secrets.ts';
 import { firstAddress } from '../service/setup.ts';
 import { type Line, styled } from './terminal.ts';
 
@@ -62,18 +60,6 @@ export function deadRuleLines({ stripQuery }: Settings): Line[] {
     styled('yellow', 'warning: '),
     `--strip-query "${stripQuery[at]}" can never win, because a later rule matches the same addresses. To strip several keys, list them in one rule: a,b`,
   ]);
-}
-
-/** Without its cookies a copy looks complete, but holds what strangers see. */
-export function idleCookieLines({ startUrls }: Settings, secrets?: Secrets): Line[] {
-  if (!secrets?.importedCookies) return [];
-  const hosts = startUrls.flatMap((typed) => parseTyped(typed)?.url.hostname.replace(/^\[|\]$/g, '') ?? []);
-  const own = secrets.cookies.filter(({ domain }) =>
-    hosts.some((host) => `.${host}`.endsWith(`.${domain}`) || domain.endsWith(`.${host}`)),
-  );
-  if (own.some(({ expires }) => expires === null || expires * 1000 > Date.now())) return [];
-  const fault = own.length > 0 ? `every cookie for ${hosts[0]} has expired` : `no cookie is for ${hosts[0]}`;
-  return [[styled('yellow', 'warning: '), `--cookies: ${fault}, so the site may treat you as signed out.`]];
 }
 
 export function continueAfter(halt: Halt | undefined, { dir, settings }: Subject): Line[] {

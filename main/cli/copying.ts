@@ -2,12 +2,13 @@ import { readFileSync } from 'node:fs';
 import { startCandidates } from '../../app/addresses.ts';
 import { Refusal } from '../../app/errors.ts';
 import type { Project, Settings } from '../../app/project.ts';
-import { NO_SECRETS } from '../engine/fetch/secrets.ts';
+import { hasCredentials, NO_SECRETS, takeSecrets } from '../engine/fetch/secrets.ts';
 import { createProject, isProject, readProject, writeProject } from '../engine/project.ts';
 import type { Job } from '../engine/run.ts';
 import { Store } from '../engine/store/store.ts';
 import { DEMO_NAME, demoSettings, isDemo, markAsDemo } from '../service/demo.ts';
 import { needsNetwork, type RunPlan } from '../service/hosted-run.ts';
+import type { Located } from '../service/library.ts';
 import { readStore, renameProject, whileLocked } from '../service/project-access.ts';
 import { naming } from '../service/refusals.ts';
 import { type Change, changeSetup, firstAddress, type Setup, setUp } from '../service/setup.ts';
@@ -27,22 +28,23 @@ function startsAlike(a: Settings, b: Settings): boolean {
 export async function planContinuing(dir: string, job: Job, change: Change, { name }: ExtraOptions): Promise<RunPlan> {
   const project = readProject(dir);
   const { settings, secrets } = needsNetwork(job)
-    ? await changeSetup(project, change, secretStore)
-    : await offlineSetup(project, change);
+    ? await changeSetup({ dir, project }, change, secretStore)
+    : await offlineSetup({ dir, project }, change);
   if (name) renameProject(dir, name);
   return { dir, project, job, settings, secrets };
 }
 
 /** Stored secrets are left unread, unless the change touches them or who may see them. */
-async function offlineSetup(project: Project, change: Change): Promise<Pick<RunPlan, 'settings' | 'secrets'>> {
+async function offlineSetup(copy: Located, change: Change): Promise<Pick<RunPlan, 'settings' | 'secrets'>> {
   const touchesSecrets = [change.headers, change.cookiesFile, change.settings.proxy, change.settings.trustedHosts];
-  if (touchesSecrets.some((given) => given !== undefined)) return changeSetup(project, change, secretStore);
-  return { settings: (await setUp(change, project.settings)).settings };
+  if (touchesSecrets.some((given) => given !== undefined)) return changeSetup(copy, change, secretStore);
+  const { settings, secrets } = await setUp(change, copy.project.settings);
+  return hasCredentials(secrets) ? changeSetup(copy, change, secretStore) : { settings };
 }
 
 /** A try that saved nothing is forgotten, options and all. Only what signs the user in carries over. */
 async function startOver(dir: string, old: Project, change: Change, fresh: Setup, name = old.name): Promise<RunPlan> {
-  const held = await secretStore.load(old, true);
+  const held = await secretStore.load({ dir, project: old }, true);
   const signedIn = held.signIn ? { ...NO_SECRETS, cookies: held.cookies, signIn: held.signIn } : NO_SECRETS;
   const { secrets } = await setUp(change, undefined, signedIn);
   const project = { ...old, name, settings: fresh.settings };
@@ -60,7 +62,8 @@ export async function planCopy(change: Change, options: CopyOptions): Promise<Ru
     return { dir, project: createProject(dir, fresh.settings, name), job: { kind: 'copy' }, secrets: fresh.secrets };
   }
   const old = readProject(dir);
-  const isSame = startsAlike(old.settings, fresh.settings);
+  const oldSettings = takeSecrets(old.settings, NO_SECRETS).settings;
+  const isSame = startsAlike(oldSettings, fresh.settings);
   const { saved, waiting, failure } = await readStore(dir, (store) => ({
     ...store.counts(),
     failure: store.meta('outcome')?.failure,
@@ -69,7 +72,7 @@ export async function planCopy(change: Change, options: CopyOptions): Promise<Ru
   if (!isSame) {
     throw new Refusal(
       'folder-not-empty',
-      `${dir} holds a copy of ${firstAddress(old.settings)}, made from other addresses. Choose another folder, or continue that copy with: ${commandOn(dir, 'resume')}`,
+      `${dir} holds a copy of ${firstAddress(oldSettings)}, made from other addresses. Choose another folder, or continue that copy with: ${commandOn(dir, 'resume')}`,
     );
   }
   return planContinuing(dir, { kind: 'copy' }, change, options);

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { Refusal } from '../../app/errors.ts';
 import { counted } from '../../app/wording.ts';
+import { withTokens } from '../engine/fetch/address-tokens.ts';
 import { folderProblem, isProject, readProject } from '../engine/project.ts';
 import type { BrowserIdentity } from '../engine/render/devtools.ts';
 import { beginSignIn } from '../engine/render/sign-in.ts';
@@ -44,12 +45,15 @@ export async function login(
   const { out: dir } = options;
   const continues = isProject(dir) && !(await wasMistyped(dir));
   // Whatever would be refused is refused before the person has signed in for nothing.
-  const { settings } = await setUp(startingAt([url], change), continues ? readProject(dir).settings : undefined);
+  const { settings, secrets } = await setUp(
+    startingAt([url], change),
+    continues ? readProject(dir).settings : undefined,
+  );
   const problem = isProject(dir) ? undefined : folderProblem(dir);
   if (problem) throw new Refusal('folder-not-empty', problem);
   if (isProject(dir)) refuseIfBusy(dir);
 
-  const signIn = await signInAt(firstAddress(settings));
+  const signIn = await signInAt(withTokens(firstAddress(settings), secrets.tokens ?? {}, () => true));
   tell([`Took ${counted(signIn.cookies.length, 'cookie')} from the browser.`]);
   const plan = continues
     ? await planContinuing(dir, { kind: 'copy' }, { ...change, signIn }, options)
@@ -58,10 +62,14 @@ export async function login(
 }
 
 export async function logout(dir: string): Promise<number> {
-  const { id } = readProject(dir);
+  if (!isProject(dir) && (await secretStore.remove(dir))) {
+    print(['That copy is gone, and the secrets that were stored for it are now forgotten.']);
+    return EXIT.done;
+  }
+  const project = readProject(dir);
   // A running copy holds the secrets in memory, and would store them again.
   refuseIfBusy(dir);
-  await secretStore.remove(id);
+  await secretStore.forget({ dir, project });
   print(['No sign-in, cookie, header or password is stored for this copy now. Its files are untouched.']);
   return EXIT.done;
 }

@@ -7,7 +7,7 @@ import { asRefusal } from '../service/refusals.ts';
 import { SecretStore } from '../service/secret-store.ts';
 import { installedBrowser } from '../service/system.ts';
 import type { Thread } from '../service/thread.ts';
-import { cardLines, commandOn, deadRuleLines, idleCookieLines, indented, type Subject, toRun } from './advice.ts';
+import { cardLines, commandOn, deadRuleLines, indented, type Subject, toRun } from './advice.ts';
 import { StatusLine } from './status-line.ts';
 import { closingLines, entryPage, outcomeLines } from './summary.ts';
 import { EXIT, interruption, print, printJson, tell } from './terminal.ts';
@@ -68,7 +68,7 @@ export async function runAndSumUp(plan: RunPlan, asJson: boolean | undefined, ta
   const { dir } = plan;
   const interrupted = interruption();
   const { settings } = subjectOf(plan);
-  tell([...deadRuleLines(settings), ...idleCookieLines(settings, plan.secrets)]);
+  tell(deadRuleLines(settings));
   const outcome = await runJob(plan, takeThread, interrupted);
   // On a full disk even reading can fail, and the outcome matters more than its particulars.
   const missing = outcome.gaps > 0 ? await readStore(dir, realGaps).catch(() => []) : [];

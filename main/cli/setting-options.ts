@@ -12,6 +12,8 @@ import {
   type SettingName,
 } from '../../app/options.ts';
 import { lowerFirst } from '../../app/wording.ts';
+import { savedText } from '../engine/fetch/saved-text.ts';
+import { parseHeaderLines } from '../engine/fetch/secrets.ts';
 import { naming } from '../service/refusals.ts';
 import type { Change } from '../service/setup.ts';
 
@@ -47,6 +49,23 @@ function readValue({ flag, kind, choices }: SettingField, text: string): string 
 
 /** An empty item clears the list so far. */
 const withItem = (item: string, list: string[] = []): string[] => (item.trim() === '' ? [] : [...list, item]);
+
+function headersIn(file: string): string[] {
+  const lines = savedText(readFileSync(file))
+    .split(/\r\n?|\n/)
+    .filter((line) => !/^\s*(?:#|$)/.test(line));
+  if (lines.length === 0) throw new Refusal('bad-input', `${file} holds no header.`);
+  return lines;
+}
+
+/** Checked at once: the rest of an unquoted header would next be taken for an address, or be shown as a stray argument. */
+function withHeader(text: string, lines: string[] = []): string[] {
+  return naming('--header', () => {
+    const all = text.startsWith('@') ? [...lines, ...headersIn(text.slice(1))] : withItem(text, lines);
+    parseHeaderLines(all);
+    return all;
+  });
+}
 
 /** Each flag of a setting, with the value that it stands for if it takes none. */
 function flagsOf(name: SettingName): { option: Option; value?: unknown }[] {
@@ -92,7 +111,11 @@ export function addSettingOptions(command: Command): Change['settings'] {
   command
     .optionsGroup('Secrets (stored outside the copy):')
     .option('--cookies <file>', 'Send the cookies in a Netscape cookies.txt.')
-    .option('--header <line>', "Send 'Name: value' to the start addresses' hosts only. (repeatable)", withItem)
+    .option(
+      '--header <line>',
+      "Send 'Name: value' to the start addresses' hosts only. @FILE reads such lines from a file. (repeatable)",
+      withHeader,
+    )
     .addHelpText('after', UNDOING);
   return given;
 }

@@ -7,7 +7,7 @@ import { Hosts } from './crawl/hosts.ts';
 import { Insights } from './crawl/insights.ts';
 import { MergeCheck } from './crawl/merge-check.ts';
 import { type Client, createClient } from './fetch/client.ts';
-import type { Secrets } from './fetch/secrets.ts';
+import { type Secrets, takeSecrets } from './fetch/secrets.ts';
 import { finishFolder, outcomeOf } from './finish.ts';
 import { type Job, prepareJob, usesNetwork } from './jobs.ts';
 import { readProject, writeProject } from './project.ts';
@@ -19,6 +19,7 @@ import { rejudge } from './revise/rejudge.ts';
 import { summariseUpdate } from './revise/update.ts';
 import { explainFault, isDiskFull } from './store/faults.ts';
 import { lockProject } from './store/lock.ts';
+import { cleanOldSecrets } from './store/old-secrets.ts';
 import { Store } from './store/store.ts';
 import { Workspace } from './workspace.ts';
 
@@ -175,8 +176,9 @@ export class Run {
     const { store, staging } = this.#workspace;
     const { job, actions = [], dir } = this.#options;
     try {
-      this.#save({ ...this.#project, settings });
       staging.recover();
+      cleanOldSecrets(store, staging, takeSecrets(this.#project.settings, this.#secrets).secrets);
+      this.#save({ ...this.#project, settings });
       await this.#workspace.use(settings);
       prepareJob(this.#workspace, job);
       await this.#apply(settings);

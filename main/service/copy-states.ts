@@ -103,7 +103,7 @@ export class CopyStates {
 
   async #read(entry: Entry): Promise<Copy> {
     const { id, folder, name } = entry;
-    const known = { id, folder, progress: null, secrets: this.secrets.summary(id) };
+    const known = { id, folder, progress: null, secrets: this.secrets.summary({ id, folder }) };
     try {
       existingFolder(entry);
       const { isLocked, isInterrupted, ...facts } = await this.pool.brief((queries) => queries.describeFolder(folder));

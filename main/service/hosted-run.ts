@@ -10,6 +10,7 @@ import type { Platform } from './platform.ts';
 import { connectToThread } from './rpc.ts';
 import type { RunHost, RunWorker } from './run-worker.ts';
 import type { SecretStore } from './secret-store.ts';
+import { refuseIdleCookies, withoutOldTokens } from './setup.ts';
 import { endThread, type Thread } from './thread.ts';
 
 export interface RunPlan {
@@ -41,7 +42,8 @@ export const needsNetwork = ({ kind }: Job): boolean => kind === 'copy' || kind 
 
 /** Runs one job on `thread`, and ends the thread whatever happens. */
 export async function hostRun(thread: Thread, plan: RunPlan, around: RunSurroundings): Promise<HostedRun> {
-  const { dir, project, job, settings, actions, secrets } = plan;
+  const { dir, project, job, actions } = plan;
+  let { secrets } = plan;
   const { secretStore, attended, systemProxy } = around;
   const { port1, port2 } = new MessageChannel();
   const closeBrowser = serveBrowser(around.openBrowser, port1);
@@ -53,13 +55,17 @@ export async function hostRun(thread: Thread, plan: RunPlan, around: RunSurround
     progress: around.onProgress,
     secrets(changed) {
       // Cookies that cannot be stored cost a later run its session, which is no reason to end this one.
-      if (secrets) secretsStored = secretStore.refresh(project, changed).catch(() => {});
+      if (secrets) secretsStored = secretStore.refresh(plan, changed).catch(() => {});
     },
     systemProxy: async (url) => systemProxy?.(url),
   });
 
   let isStarted = false;
   try {
+    const setup = await withoutOldTokens(plan, secretStore);
+    const { settings } = setup;
+    secrets = setup.secrets;
+    if (secrets && needsNetwork(job)) refuseIdleCookies(settings ?? project.settings, secrets);
     if (needsNetwork(job)) closeDemo = await serveDemoOf(dir, project);
     const hasSystemProxy = systemProxy !== undefined;
     await remote.start(
@@ -68,7 +74,7 @@ export async function hostRun(thread: Thread, plan: RunPlan, around: RunSurround
     );
     isStarted = true;
     // Only now, so that a run refused as busy leaves the secrets of the one that owns the project alone.
-    if (secrets) await secretStore.save(project, secrets, settings);
+    if (secrets) await secretStore.save(plan, secrets, settings);
   } catch (error) {
     if (isStarted) await Promise.allSettled([remote.stop(), remote.outcome()]);
     await release();

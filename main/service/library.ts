@@ -35,7 +35,7 @@ export function existingFolder({ folder }: Entry): string {
   );
 }
 
-function holds({ id, folder }: Entry): boolean {
+export function holds({ id, folder }: Pick<Entry, 'id' | 'folder'>): boolean {
   try {
     return readProject(folder).id === id;
   } catch {

@@ -67,13 +67,13 @@ export class Runs {
 
   configure(id: string, change: Change): Promise<void> {
     return this.#inTurn(id, async () => {
-      const { project } = this.library.locate(id);
-      const held = await this.secrets.load(project, true);
-      const { settings, secrets } = await changeSetup(project, change, this.secrets);
+      const copy = this.library.locate(id);
+      const held = await this.secrets.load(copy, true);
+      const { settings, secrets } = await changeSetup(copy, change, this.secrets);
       // Unchanged secrets are not sent, since the run's own cookies may be newer than the stored ones.
       if (!isDeepStrictEqual(held, secrets)) await this.#steer(id, (run) => run.setSecrets(secrets));
       if (await this.#steer(id, (run) => run.configure(settings))) {
-        await this.secrets.save(project, secrets, settings);
+        await this.secrets.save(copy, secrets, settings);
         if (change.signIn) await this.#steer(id, (run) => run.resume());
       } else if (change.signIn) {
         await this.#goOnline(id, { job: { kind: 'copy' }, settings, secrets, actions: [{ kind: 'retry-all' }] });
@@ -102,9 +102,9 @@ export class Runs {
 
   forgetSecrets(id: string): Promise<void> {
     return this.#inTurn(id, async () => {
-      const { dir } = this.library.locate(id);
-      if (!(await this.#steer(id, (run) => run.setSecrets(NO_SECRETS)))) refuseIfBusy(dir);
-      await this.secrets.remove(id);
+      const copy = this.library.locate(id);
+      if (!(await this.#steer(id, (run) => run.setSecrets(NO_SECRETS)))) refuseIfBusy(copy.dir);
+      await this.secrets.forget(copy);
     });
   }
 
@@ -147,7 +147,7 @@ export class Runs {
   }
 
   async #goOnline(id: string, work: Work): Promise<void> {
-    const secrets = work.secrets ?? (await this.secrets.load(this.library.locate(id).project));
+    const secrets = work.secrets ?? (await this.secrets.load(this.library.locate(id)));
     const { run, over } = this.#launch(id, { ...work, secrets });
     void over.then(() => this.states.announce(id, true));
     await run.catch((error) => over.then(() => Promise.reject(error)));

@@ -1,33 +1,18 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { dirname } from 'node:path';
 import pLimit from 'p-limit';
 import { startCandidates } from '../../app/addresses.ts';
 import type { Copy } from '../../app/api.ts';
 import { Refusal } from '../../app/errors.ts';
-import type { Project, Settings } from '../../app/project.ts';
-import { NO_SECRETS, type Secrets } from '../engine/fetch/secrets.ts';
-import { sitefoldHome } from './home.ts';
+import type { Settings } from '../../app/project.ts';
+import { hasCredentials, NO_SECRETS, type Secrets } from '../engine/fetch/secrets.ts';
+import { cookiesOfCopy } from '../engine/fetch/sites.ts';
+import { privatePath } from '../engine/project.ts';
+import type { Located } from './library.ts';
 import type { Platform } from './platform.ts';
-
-/** The settings that decide who gets to see secrets. */
-interface Audience {
-  hosts: string[];
-  proxies: string[];
-  trustedHosts: string[];
-}
-
-interface SecretFile {
-  /** Readable without the cipher, which may ask the user for a password. */
-  summary: Copy['secrets'];
-  /** False when there are only cookies that the site gives every visitor. */
-  isPersonal: boolean;
-  /** What the user agreed to on this computer. Anyone may have written the project folder. */
-  audience: Audience;
-  plain?: Secrets;
-  encrypted?: string;
-}
+import { type Audience, fileOf, filesMadeFor, type Owner, realFolder, type SecretFile } from './secret-files.ts';
 
 const audienceOf = (...all: Settings[]): Audience => ({
   hosts: [
@@ -51,8 +36,19 @@ function strangerIn(settings: Settings, { audience, summary }: SecretFile): stri
   })[0];
 }
 
-const isPersonal = ({ headers, credentials, proxyCredentials, signIn, importedCookies }: Secrets): boolean =>
-  Boolean(headers.length || Object.keys(credentials).length || proxyCredentials || signIn || importedCookies);
+const isPersonal = (secrets: Secrets): boolean =>
+  hasCredentials(secrets) || secrets.headers.length > 0 || secrets.proxyCredentials !== undefined;
+
+const ownerOf = ({ dir, project }: Located): Owner => ({ id: project.id, folder: dir });
+
+/** An empty file that travels with the folder, and says that a guest would be shown other pages than it holds. */
+const markerOf = (folder: string): string => privatePath(folder, 'signed-in');
+
+const unusable = (cause: string): Refusal =>
+  new Refusal(
+    'project-damaged',
+    `${cause} Give the sign-in, cookies, headers or password again, or go on as a guest after "Forget sign-in" or "sitefold logout".`,
+  );
 
 /** Each project's secrets, in a file outside the project folder that only the user can read. */
 export class SecretStore {
@@ -63,73 +59,89 @@ export class SecretStore {
     this.#cipher = cipher;
   }
 
-  summary(id: string): Copy['secrets'] {
-    return this.#read(id)?.summary ?? { signedIn: false, cookies: 0, headerNames: [] };
+  summary(owner: Owner): Copy['secrets'] {
+    const { file } = fileOf(owner);
+    const summary = file?.summary ?? { signedIn: false, cookies: 0, headerNames: [] };
+    return !file?.isPersonal && existsSync(markerOf(owner.folder)) ? { ...summary, missing: true } : summary;
   }
 
   /** With `replacing`, new secrets are on their way, so stored ones that cannot be used are dropped, not refused. */
-  load({ id, settings }: Project, replacing = false): Promise<Secrets> {
+  load(copy: Located, replacing = false): Promise<Secrets> {
+    const { settings } = copy.project;
     return this.#inTurn(async () => {
-      const file = this.#read(id);
+      const { file } = fileOf(ownerOf(copy));
+      if (!replacing && !file?.isPersonal && existsSync(markerOf(copy.dir))) {
+        throw unusable(
+          "This copy was made signed in, and this computer holds no sign-in for this folder. Going on would replace members' pages with what guests see.",
+        );
+      }
       if (!file) return NO_SECRETS;
       const stranger = strangerIn(settings, file);
       const secrets = stranger ? undefined : await this.#open(file);
+      // Earlier versions, whose files name no folder, kept a whole browser's cookies.
+      if (secrets?.importedCookies && !secrets.signIn && !file.folder) {
+        return { ...secrets, cookies: await cookiesOfCopy(secrets.cookies, settings) };
+      }
       if (secrets || replacing || !file.isPersonal) return secrets ?? NO_SECRETS;
-      const cause = stranger
-        ? `This copy's settings were changed outside Sitefold and now name ${stranger}, which its stored sign-in was not given for.`
-        : this.#cipher
-          ? "This copy's stored sign-in can no longer be decrypted."
-          : "This copy's sign-in was encrypted by the desktop app, and can be read only there.";
-      throw new Refusal(
-        'project-damaged',
-        `${cause} Give the sign-in, cookies or headers again, or forget them with "Forget sign-in" or "sitefold logout".`,
+      throw unusable(
+        stranger
+          ? `This copy's settings were changed outside Sitefold and now name ${stranger}, which its stored sign-in was not given for.`
+          : this.#cipher
+            ? "This copy's stored sign-in can no longer be decrypted."
+            : "This copy's sign-in was encrypted by the desktop app, and can be read only there.",
       );
     });
   }
 
   /** `next` is what the user is changing the project's settings to. */
-  save({ id, settings }: Project, secrets: Secrets, next = settings): Promise<void> {
-    return this.#inTurn(() => this.#write(id, secrets, () => audienceOf(settings, next)));
+  save(copy: Located, secrets: Secrets, next = copy.project.settings): Promise<void> {
+    return this.#inTurn(async () => {
+      await this.#write(ownerOf(copy), secrets, () => audienceOf(copy.project.settings, next));
+      if (hasCredentials(secrets)) writeFileSync(markerOf(copy.dir), '');
+      else rmSync(markerOf(copy.dir), { force: true });
+    });
   }
 
   /** Stores the cookies that a site has changed. */
-  refresh({ id, settings }: Project, secrets: Secrets): Promise<void> {
-    return this.#inTurn(() => this.#write(id, secrets, () => this.#read(id)?.audience ?? audienceOf(settings)));
+  refresh(copy: Located, secrets: Secrets): Promise<void> {
+    return this.#inTurn(() =>
+      this.#write(ownerOf(copy), secrets, (file) => file?.audience ?? audienceOf(copy.project.settings)),
+    );
   }
 
-  remove(id: string): Promise<void> {
-    return this.#inTurn(() => rm(this.#path(id), { force: true }));
+  /** Deletes what is stored for a folder, which may be gone. Returns whether there was anything. */
+  remove(folder: string, id?: string): Promise<boolean> {
+    return this.#inTurn(async () => {
+      const paths = id ? [fileOf({ id, folder }).path] : filesMadeFor(folder);
+      await Promise.all(paths.map((path) => rm(path, { force: true })));
+      return paths.length > 0;
+    });
   }
 
-  #path(id: string): string {
-    return join(sitefoldHome(), 'secrets', `${id}.json`);
-  }
-
-  /** A file that cannot be read holds no session. The site then asks for a sign-in, which says what to do. */
-  #read(id: string): SecretFile | undefined {
-    try {
-      const file: SecretFile = JSON.parse(readFileSync(this.#path(id), 'utf8'));
-      return file.summary && file.audience ? file : undefined;
-    } catch {
-      return undefined;
-    }
+  /** The user's word that the copy is to go on as a guest. */
+  async forget({ dir, project }: Located): Promise<void> {
+    await this.remove(dir, project.id);
+    await rm(markerOf(dir), { force: true });
   }
 
   async #open({ plain, encrypted = '' }: SecretFile): Promise<Secrets | undefined> {
     return plain ?? this.#cipher?.decrypt(Buffer.from(encrypted, 'base64')).then(JSON.parse, () => undefined);
   }
 
-  async #write(id: string, secrets: Secrets, audience: () => Audience): Promise<void> {
-    const path = this.#path(id);
-    if (!isPersonal(secrets) && secrets.cookies.length === 0) return this.#read(id) && rm(path, { force: true });
+  async #write(owner: Owner, secrets: Secrets, audience: (file?: SecretFile) => Audience): Promise<void> {
+    const { path, file: old } = fileOf(owner);
+    if (!isPersonal(secrets) && secrets.cookies.length === 0) return old && rm(path, { force: true });
+    const inAddress = Object.keys({ ...secrets.credentials, ...secrets.tokens }).length > 0;
     const file: SecretFile = {
       summary: {
         signedIn: secrets.signIn !== undefined,
         cookies: secrets.cookies.length,
         headerNames: secrets.headers.map(([name]) => name),
+        ...(inAddress && { inAddress }),
       },
       isPersonal: isPersonal(secrets),
-      audience: audience(),
+      audience: audience(old),
+      folder: realFolder(owner.folder),
       ...(this.#cipher
         ? { encrypted: (await this.#cipher.encrypt(JSON.stringify(secrets))).toString('base64') }
         : { plain: secrets }),

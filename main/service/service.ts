@@ -56,7 +56,7 @@ export function createService(platform: Platform): Service {
   async function create(name: string, dir: string, { settings, secrets }: Setup, isDemo = false): Promise<Copy> {
     const project = createProject(dir, settings, name.trim() || undefined);
     if (isDemo) markAsDemo(dir);
-    await secretStore.save(project, secrets);
+    await secretStore.save({ dir, project }, secrets);
     const entry = library.put({ id: project.id, folder: dir, name: project.name });
     await runs.start(entry.id, { kind: 'copy' });
     return states.view(entry);
@@ -102,7 +102,7 @@ export function createService(platform: Platform): Service {
       runs.whileStopped(id, async () => {
         await reading.release(id);
         if (deleteFiles) await deleteFilesOf(id);
-        await secretStore.remove(id);
+        await secretStore.remove(library.entry(id).folder, id);
         library.remove(id);
         emit({ kind: 'removed', id });
       }),

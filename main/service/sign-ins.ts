@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { addressProblem, startCandidates } from '../../app/addresses.ts';
+import { startCandidates } from '../../app/addresses.ts';
 import { Refusal } from '../../app/errors.ts';
 import type { BrowserIdentity, OpenBrowser } from '../engine/render/devtools.ts';
 import { beginSignIn, type SignIn } from '../engine/render/sign-in.ts';
+import { typedProblem } from './setup.ts';
 
 /** Sign-ins under way. The window holds a ticket for each, and never the session itself. */
 export class SignIns {
@@ -12,7 +13,8 @@ export class SignIns {
 
   async begin(typed: string): Promise<string> {
     const [url] = startCandidates(typed);
-    if (!url) throw new Refusal('bad-input', addressProblem(typed) ?? 'That is not a web address.');
+    const problem = typedProblem(typed);
+    if (!url || problem) throw new Refusal('bad-input', problem ?? 'That is not a web address.');
     const ticket = randomUUID();
     this.#tickets.set(ticket, { window: await beginSignIn(url, this.openBrowser) });
     return ticket;

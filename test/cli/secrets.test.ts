@@ -1,4 +1,4 @@
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { NO_SECRETS } from '../../main/engine/fetch/secrets.ts';
@@ -62,11 +62,11 @@ test('secrets that the desktop app encrypted are explained, and can be given aga
     encrypt: async (text) => Buffer.from(text).reverse(),
     decrypt: async (bytes) => bytes.reverse().toString(),
   });
-  const project = readProject(join(user.cwd, 'copy'));
+  const copy = { dir: join(user.cwd, 'copy'), project: readProject(join(user.cwd, 'copy')) };
   const secrets = { ...NO_SECRETS, headers: [['X-Key', SECRET]] };
-  await desktop.save(project, secrets);
+  await desktop.save(copy, secrets);
   expect(readFileSync(filesIn(user.home)[0], 'utf8')).not.toContain(SECRET);
-  expect(await desktop.load(project)).toEqual(secrets);
+  expect(await desktop.load(copy)).toEqual(secrets);
 
   expect((await user.run('update', 'copy')).stderr).toContain('encrypted by the desktop app');
   expect((await user.run('update', 'copy', '--header', 'X-Key: new')).status).toBe(0);
@@ -76,9 +76,74 @@ test('secrets that the desktop app encrypted are explained, and can be given aga
 test.each([
   ['127.0.0.1', 1000, 'has expired'],
   ['other.test', 0, 'no cookie is for 127.0.0.1'],
-])('a cookie for %s that expires at %i is of no use, and the user is told', async (host, expiry, warning) => {
+])('a cookie for %s that expires at %i is of no use, and the user is told', async (host, expiry, cause) => {
   const user = terminal();
   writeFileSync(join(user.cwd, 'cookies.txt'), `${host}\tFALSE\t/\tFALSE\t${expiry}\tid\t1\n`);
   const output = await user.run('copy', (await members()).url(), '--out', 'copy', '--cookies', 'cookies.txt');
-  expect(JSON.stringify(output)).toContain(warning);
+  expect(output).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
+});
+
+test('a token in a start address, and what the site echoes, stay out of the folder and its archive', async () => {
+  const guarded =
+    (name) =>
+    ({ headers }) => ({
+      ...page(name, links(`/a.html?access_token=${SECRET}`)),
+      headers: { 'content-type': 'text/html', authorization: 'Bearer hunter2-renewed', etag: `"${headers['x-key']}"` },
+    });
+  const site = await serve({
+    [`/?access_token=${SECRET}`]: guarded('home'),
+    [`/a.html?access_token=${SECRET}`]: guarded('first'),
+  });
+  const user = terminal();
+  writeFileSync(join(user.cwd, 'headers.txt'), '\ufeff# mine\r\nX-Key: hunter2-header \r\n\r\n');
+  const outputs = [
+    await user.json('copy', site.url(`/?access_token=${SECRET}`), '--out', 'copy', '--header', '@headers.txt'),
+    await user.json('update', 'copy'),
+    await user.run('export', 'copy', '--to', 'all.warc'),
+    await user.json('report', 'copy'),
+  ];
+  expect(outputs.slice(0, 3)).toMatchObject([
+    { ending: 'ready', counts: { pages: 2 } },
+    { ending: 'ready' },
+    { status: 0 },
+  ]);
+  expect(site.log.at(-1).headers['x-key']).toBe('hunter2-header');
+  expect(JSON.stringify(outputs)).not.toContain('hunter2');
+  expect(filesHolding(user.cwd, 'hunter2')).toEqual([join(user.cwd, 'headers.txt')]);
+});
+
+test.each([
+  [['copy', 'site.test', '--out', 'copy', '--header', 'Authorization:', 'Bearer', SECRET], 'quotes'],
+  [['update', 'copy', '--header', 'Authorization:Bearer', SECRET], 'quotes'],
+  [['copy', `http://ann:2024/${SECRET}@site.test/`, '--out', 'copy'], '%2F'],
+])('%j is refused without showing the secret', async (args, advice) => {
+  const user = terminal();
+  const { status, stdout, stderr } = await user.run(...args);
+  expect([status, filesIn(user.cwd)]).toEqual([2, []]);
+  expect(stderr).toContain(advice);
+  expect(stdout + stderr).not.toContain(SECRET);
+});
+
+test('a duplicate has secrets of its own, and without any goes on only after logout', async () => {
+  const site = await members();
+  const user = terminal();
+  const keyOn = async (...args) => {
+    expect((await user.run('update', ...args)).status).toBe(0);
+    return site.requests('/').at(-1).headers['x-key'];
+  };
+  await user.run('copy', site.url(), '--out', 'copy', '--header', 'X-Key: first');
+  for (const name of ['twin', 'guest']) cpSync(join(user.cwd, 'copy'), join(user.cwd, name), { recursive: true });
+  expect(await user.run('update', 'guest')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('made signed in'),
+  });
+  await user.run('logout', 'guest');
+  expect(await keyOn('guest')).toBeUndefined();
+  expect(await keyOn('twin', '--header', 'X-Key: second')).toBe('second');
+  renameSync(join(user.cwd, 'copy'), join(user.cwd, 'moved'));
+  expect(await keyOn('moved')).toBe('first');
+
+  rmSync(join(user.cwd, 'twin'), { recursive: true });
+  expect((await user.run('logout', 'twin')).status).toBe(0);
+  expect([filesHolding(user.home, 'second').length, filesHolding(user.home, 'first').length]).toEqual([0, 1]);
 });

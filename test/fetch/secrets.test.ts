@@ -7,11 +7,13 @@ import { certificate, clientFor, get, listen, pretendNetwork } from './support.t
 /** These addresses are only names in a table: every socket goes to the two servers below. */
 const PUBLIC = '93.184.216.34';
 
-/** Every host answers with the request's headers, and sets the cookies named in the query. */
+/** Every host answers with the request's headers, and sets the cookies or makes the redirect that the query names. */
 async function internet(names = {}) {
   const echo = (request, response) => {
-    response.setHeader('set-cookie', new URL(request.url, 'http://any.test').searchParams.getAll('set'));
-    response.end(JSON.stringify(request.headers));
+    const query = new URL(request.url, 'http://any.test').searchParams;
+    response.setHeader('set-cookie', query.getAll('set'));
+    if (query.has('to')) response.writeHead(302, { location: query.get('to') });
+    response.end(JSON.stringify({ ...request.headers, path: request.url }));
   };
   const [plain, secure] = await Promise.all([createServer(echo), createHttpsServer(certificate(), echo)].map(listen));
   names['site.test'] ??= PUBLIC;
@@ -66,10 +68,57 @@ describe('secrets', () => {
   });
 
   test('follow a copy that starts on http, there and up to https', async () => {
-    const client = clientFor('ann:pass@site.test', { secrets, network: await internet() });
+    const client = clientFor('http://ann:pass@site.test', { secrets, network: await internet() });
     const all = { authorization: `Basic ${btoa('ann:pass')}`, cookie: 'id=secret', 'x-key': 'secret' };
     expect(await sent(client, 'http://site.test/', { start: true })).toMatchObject(all);
     expect(await sent(client, 'https://site.test/')).toMatchObject(all);
+  });
+
+  test('never fall back to http from an address typed without a scheme', async () => {
+    const asked = [];
+    const { port } = await listen(createServer((request, response) => response.end(`${asked.push(request.url)}`)));
+    const client = clientFor(`ann:pass@127.0.0.1:${port}`, { secrets });
+    for (const scheme of ['https', 'http']) {
+      const { failure } = await get(client, `${scheme}://127.0.0.1:${port}/`, { start: true });
+      expect(failure).toEqual({
+        reason: 'credentials-unused',
+        detail: expect.stringContaining(`http://127.0.0.1:${port}`),
+      });
+    }
+    expect(asked).toEqual([]);
+  });
+
+  test('go to the www. twin, and a start address that leads elsewhere fails', async () => {
+    const network = await internet({ 'www.site.test': PUBLIC });
+    const from = async (to) => {
+      const start = `http://site.test/?to=${to}`;
+      return get(clientFor(start, { secrets, network }), start, { start: true });
+    };
+    const client = clientFor('http://ann:pass@site.test/', { secrets, network });
+    expect(await sent(client, 'http://www.site.test/')).toMatchObject({
+      'x-key': 'secret',
+      authorization: `Basic ${btoa('ann:pass')}`,
+    });
+    for (const to of ['http://www.site.test/', 'https://site.test/', 'http://other.test/report.pdf']) {
+      expect((await from(to)).status).toBe(302);
+    }
+    expect((await from('http://other.test/')).failure).toEqual({
+      reason: 'credentials-unused',
+      detail: expect.stringContaining('http://other.test'),
+    });
+    expect((await get(client, 'http://site.test/link?to=http://other.test/')).status).toBe(302);
+  });
+
+  test("a token goes on the wire to its own site alone, and a neighbour's frame gets no cookie", async () => {
+    const network = await internet({ 'mail.site.test': PUBLIC });
+    const shared = { importedCookies: true, cookies: [{ ...cookie, hostOnly: false }] };
+    const client = clientFor('http://site.test/?a=1&api_key=hush', { secrets: shared, network });
+    const query = `?a=1&api_key=${Object.keys(client.secrets().tokens)[0]}`;
+    expect((await sent(client, `http://site.test/b${query}`)).path).toBe('/b?a=1&api_key=hush');
+    expect((await sent(client, `http://site.test/b${query}`, { guest: true })).path).toBe('/b?a=1');
+    expect((await sent(client, `http://other.test/${query}`)).path).toBe('/?a=1');
+    expect((await sent(client, 'http://mail.site.test/', { use: 'frame' })).cookie).toBeUndefined();
+    expect((await sent(client, 'http://mail.site.test/', { use: 'image' })).cookie).toBe('id=secret');
   });
 
   test("cookies keep a browser's rules, and survive into another run", async () => {
@@ -97,7 +146,7 @@ describe('secrets', () => {
   test('the user agent is the chosen one, else that of the sign-in, else our own', async () => {
     const network = await internet();
     const agent = async (options) =>
-      (await sent(clientFor('site.test', { network, ...options }), 'http://site.test/'))['user-agent'];
+      (await sent(clientFor('site.test', { network, ...options }), 'https://site.test/'))['user-agent'];
     const signedIn = { signIn: { userAgent: 'Browser' } };
     expect(await agent({})).toMatch(/Sitefold\/\d/);
     expect(await agent({ secrets: signedIn })).toBe('Browser');

@@ -1,5 +1,6 @@
 import type { Failure } from '../../../app/reasons.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
+import { neededHeaders } from '../fetch/echoes.ts';
 import type { Scan } from '../links/scan.ts';
 import { claimPath, findTwin } from '../mirror/claims.ts';
 import { admitLinks, type Resolved, writeDocument } from '../mirror/documents.ts';
@@ -115,7 +116,11 @@ export function keep(visit: Visit, arrival: Arrival): void {
   if (row.state === 'saved') {
     const unchanged = isUnchanged(store, row, arrival, document?.snapshot);
     if (unchanged)
-      store.run('UPDATE OR FAIL responses SET headers = ? WHERE id = ?', JSON.stringify(arrival.headers), row.id);
+      store.run(
+        'UPDATE OR FAIL responses SET headers = ? WHERE id = ?',
+        JSON.stringify(neededHeaders(arrival.headers)),
+        row.id,
+      );
     if (unchanged && row.reason !== 'file-damaged') return confirmUnchanged(workspace, row);
     const objection = unchanged ? undefined : objectionToChange(visit, arrival, document);
     if (objection) return endWithout(crawl, row, 'rejected', objection);

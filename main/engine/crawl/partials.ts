@@ -11,6 +11,7 @@ import {
 } from 'node:fs';
 import type { Address } from '../../../app/rules/url-key.ts';
 import type { Reply } from '../fetch/client.ts';
+import { neededHeaders } from '../fetch/echoes.ts';
 import { BodyError } from '../fetch/faults.ts';
 import { PARTIAL_FOLDER, type Staging } from '../mirror/staging.ts';
 import type { Headers } from '../store/originals.ts';
@@ -67,7 +68,7 @@ export class Partials {
     const path = `${PARTIAL_FOLDER}/${id}`;
     this.drop(id);
     mkdirSync(this.#staging.locate(PARTIAL_FOLDER), { recursive: true });
-    writeFileSync(this.#staging.locate(`${path}.json`), JSON.stringify({ url, headers }));
+    writeFileSync(this.#staging.locate(`${path}.json`), JSON.stringify({ url, headers: neededHeaders(headers) }));
     this.#ids.add(id);
     return { path, have: 0, headers };
   }

@@ -14,6 +14,7 @@ import type { SystemProxy } from './proxy.ts';
 import { Reply } from './reply.ts';
 import type { Secrets } from './secrets.ts';
 import { announcedChallenge, failureOfStatus } from './status.ts';
+import { UnusedCredentials } from './unused-credentials.ts';
 import { originOf, Visitor } from './visitor.ts';
 
 export { BodyError } from './faults.ts';
@@ -53,6 +54,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Makes single requests. Redirects, retries and robots.txt belong to the crawl. */
 export class Client {
   readonly #visitor: Visitor;
+  readonly #unused: UnusedCredentials;
   readonly #meter = new Meter();
   readonly #limits: PoolLimits = { connections: 1, timeoutMs: 0, http2: true };
   #dialOptions: DialOptions;
@@ -65,6 +67,7 @@ export class Client {
 
   constructor({ settings, secrets, systemProxy, allowPrivate, onPrivate, network = systemNetwork }: ClientOptions) {
     this.#visitor = new Visitor(settings, secrets);
+    this.#unused = new UnusedCredentials(this.#visitor);
     this.#startsDecide = allowPrivate === undefined;
     this.#dialOptions = {
       network,
@@ -89,28 +92,35 @@ export class Client {
     const origin = originOf(url);
     if (this.#visitor.needsJar) await this.#visitor.openJar();
     if (this.#closed) return { failure: { reason: 'stopped' } };
+    const objection = this.#unused.beforeAsking(origin);
+    if (objection) return { failure: objection };
     if (options.start) {
       this.#dialOptions.guard.noteTyped(hostOf(new URL(origin)));
       this.#visitor.noteStart(origin);
     }
     const { path, headers } = this.#visitor.present(url, origin, options);
     if (options.identity) headers['accept-encoding'] = 'identity';
-    for (const [name, value] of Object.entries(options.headers ?? {})) headers[name.toLowerCase()] = value;
 
     // One signal usually serves every request of a run.
     if (signal) setMaxListeners(0, signal);
     const exchange = new Exchange({ method, path, headers }, this.#meter, this.#limits.timeoutMs, signal);
     this.#poolFor(origin).send(exchange);
     const head = await exchange.answer;
-    if ('reason' in head) return { failure: head };
+    if ('reason' in head) return { failure: this.#unused.afterFailure(origin, head) };
 
     if (head.cookies.length > 0 && !options.guest) (await this.#visitor.openJar()).accept(url, head.cookies);
+    const { echoes } = this.#visitor;
+    echoes.cleanHeaders(head.headers);
     const reply = new Reply(exchange, head);
-    if (head.status < 300 && announcedChallenge(head.headers)) {
+    const isChallenge = head.status < 300 && announcedChallenge(head.headers);
+    const unused = options.guest ? undefined : this.#unused.afterAnswer(url, head);
+    const failure = isChallenge ? failureOfStatus(head.status, head.headers) : unused;
+    if (failure) {
       reply.cancel();
-      return { failure: failureOfStatus(head.status, head.headers) };
+      return { failure };
     }
     if (reply.mayBeGzipFile(path)) await reply.keepGzipFile();
+    else echoes.cleanBody(reply);
     return reply;
   }
 

@@ -1,7 +1,8 @@
 import { unescape as percentDecode } from 'node:querystring';
-import { parseTyped, startCandidates } from '../../../app/addresses.ts';
+import { parseTyped } from '../../../app/addresses.ts';
 import { Refusal } from '../../../app/errors.ts';
 import type { SettingsInput } from '../../../app/project.ts';
+import { type Tokens, takeTokens } from './address-tokens.ts';
 
 export interface StoredCookie {
   /** Name and value hold one character for each byte on the wire. */
@@ -24,6 +25,8 @@ export interface Secrets {
   credentials: Record<string, string>;
   /** The proxy's address with its user and password, so that no other proxy is given them. */
   proxyCredentials?: string;
+  /** From the queries of start and sitemap addresses. */
+  tokens?: Tokens;
   cookies: StoredCookie[];
   signIn?: { userAgent: string };
   importedCookies?: boolean;
@@ -35,6 +38,22 @@ const PROXY_SCHEME = /^(?:https?|socks(?:4a?|5h?)?):$/;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const TRANSPORT_HEADER =
   /^(?:connection|content-length|expect|keep-alive|proxy-connection|te|transfer-encoding|upgrade)$/i;
+
+/** These say what is wanted, not who is asking. */
+const PREFERENCE_HEADER = /^(?:accept(?:-.*)?|cache-control|dnt|host|origin|pragma|referer|sec-.*|user-agent)$/i;
+/** What is left of a value that the shell has split at a space. */
+const SPLIT_VALUE = /^(?:basic|bearer|digest|token|negotiate|ntlm|oauth|api-?key|jwt|bot|ssws)?$/i;
+
+export const credentialHeaders = ({ headers }: Secrets): Secrets['headers'] =>
+  headers.filter(([name]) => !PREFERENCE_HEADER.test(name));
+
+/** Whether the user gave anything by which a site would know them. */
+export function hasCredentials(secrets: Secrets): boolean {
+  const { credentials, tokens, signIn, importedCookies } = secrets;
+  return Boolean(
+    credentialHeaders(secrets).length || Object.keys({ ...credentials, ...tokens }).length || signIn || importedCookies,
+  );
+}
 
 /** Text as a header carries it: UTF-8, one character for each byte. */
 export const headerBytes = (text: string): string => Buffer.from(text).toString('latin1');
@@ -52,25 +71,47 @@ export function parseProxy(text: string): URL | undefined {
   return url?.hostname && PROXY_SCHEME.test(url.protocol) ? url : undefined;
 }
 
-/** Moves every `user:password` out of the settings, which are shared with the folder. */
-export function takeSecrets(
-  input: Partial<SettingsInput>,
+/**
+ * A `/`, `?` or `#` in a password ends the host early, so that `ann:2024/hush@host` reads as port 2024 of a host "ann".
+ * The problem never shows the address.
+ */
+export function passwordProblem(typed: string): string | undefined {
+  const text = typed.replace(/^[\s"'<“‘]*(?:[a-z\d]+:\/\/)?/i, '');
+  const [, name = '', port = '', path = ''] = /^([^/?#\\:[]+):([^/?#\\]*)([/?#\\].*@.*)$/s.exec(text) ?? [];
+  // The password has ended, and a host follows it.
+  if (!path || /@(?:localhost$|.*[.:])/.test(port)) return undefined;
+  const [before, after] = [path.slice(0, path.lastIndexOf('@')), path.slice(path.lastIndexOf('@') + 1)];
+  const namesAHost = /^(?:localhost|\[.+\]|\d+(?:\.\d+){3}|(?:[\w-]+\.)+[a-z]{2,})(?::\d+)?(?:[/?#]|$)/i.test(after);
+  const isUsualPath = /\/$|[?&][\w.-]+=[^&]*$/.test(before) || /^\d(?:\.\d)?x\./.test(after);
+  if (port.includes('@') && !namesAHost) return undefined;
+  const isPort = /^\d+$/.test(port);
+  if (isPort && /^(?:localhost|[\d.]+)$/i.test(name)) return undefined;
+  if (isPort && (name.includes('.') ? isUsualPath || !namesAHost : isUsualPath && !namesAHost)) return undefined;
+  return 'an address seems to hold a password with /, ? or # in it. Write those as %2F, %3F and %23. If it holds no password, write its @ as %40';
+}
+
+/** Moves every `user:password` and token out of the settings, which are shared with the folder. */
+export function takeSecrets<Input extends Partial<SettingsInput>>(
+  input: Input,
   held: Secrets,
-): { settings: Partial<SettingsInput>; secrets: Secrets } {
+): { settings: Input; secrets: Secrets } {
   const settings = { ...input };
   const secrets = { ...held, credentials: { ...held.credentials } };
+  const tokens: Tokens = {};
 
-  const withoutLogin = (typed: string): string => {
-    const parsed = typed.includes('@') ? parseTyped(typed) : undefined;
-    const login = parsed && loginOf(parsed.url);
-    if (!login) return typed;
-    const candidates = startCandidates(typed);
-    for (const address of candidates) secrets.credentials[new URL(address).origin] = login;
-    const [first = ''] = candidates;
-    return parsed.hasScheme ? first : first.replace('https://', '');
+  const withoutSecrets = (typed: string): string => {
+    const parsed = /[@=]/.test(typed) ? parseTyped(typed) : undefined;
+    if (!parsed) return typed;
+    const { url, hasScheme } = parsed;
+    const [login, query] = [loginOf(url), takeTokens(url, tokens)];
+    if (!login && query === url.search) return typed;
+    if (login) secrets.credentials[url.origin] = login;
+    Object.assign(url, { username: '', password: '', search: query });
+    return hasScheme ? url.href : url.href.replace('https://', '');
   };
-  if (input.startUrls) settings.startUrls = input.startUrls.map(withoutLogin);
-  if (input.sitemapUrls) settings.sitemapUrls = input.sitemapUrls.map(withoutLogin);
+  if (input.startUrls) settings.startUrls = input.startUrls.map(withoutSecrets);
+  if (input.sitemapUrls) settings.sitemapUrls = input.sitemapUrls.map(withoutSecrets);
+  if (Object.keys(tokens).length > 0) secrets.tokens = { ...held.tokens, ...tokens };
 
   if (input.proxy === null) delete secrets.proxyCredentials;
   if (input.proxy) {
@@ -99,6 +140,12 @@ export function parseHeaderLines(lines: readonly string[]): [string, string][] {
       }
       if (TRANSPORT_HEADER.test(name)) {
         throw new Refusal('bad-input', `The ${name} header belongs to the connection and cannot be set.`);
+      }
+      if (SPLIT_VALUE.test(value)) {
+        throw new Refusal(
+          'bad-input',
+          `Header ${index + 1} lacks its value. In a terminal, put quotes around the whole of 'Name: value'.`,
+        );
       }
       return [name, value];
     });

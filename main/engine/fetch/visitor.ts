@@ -2,8 +2,11 @@ import { startCandidates } from '../../../app/addresses.ts';
 import type { LinkUse } from '../../../app/link-use.ts';
 import type { Settings } from '../../../app/project.ts';
 import { version } from '../../../package.json';
+import { hasStandIn, type Token, withTokens } from './address-tokens.ts';
 import type { Jar } from './cookie-jar.ts';
-import { basicAuthorization, headerBytes, type Secrets } from './secrets.ts';
+import { Echoes } from './echoes.ts';
+import { basicAuthorization, credentialHeaders, hasCredentials, headerBytes, type Secrets } from './secrets.ts';
+import { bareHost, copiedHosts, isWithin, sameSiteOrigins } from './sites.ts';
 
 const PAGE_TYPES = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
 const ACCEPT: Partial<Record<LinkUse, string>> = {
@@ -35,6 +38,8 @@ interface Occasion {
   use?: LinkUse;
   referrer?: string;
   guest?: boolean;
+  /** Those of the caller, which may be a page's script. */
+  headers?: Record<string, string>;
 }
 
 interface Presented {
@@ -52,8 +57,12 @@ export class Visitor {
   #homes = new Set<string>();
   /** Whether the user chose plain http for any start address. */
   #startsPlain = false;
-  /** The http side of addresses typed without a scheme. One becomes a home only when the copy starts there. */
-  #fallbacks = new Set<string>();
+  #copiedHosts: Set<string> | undefined;
+  #echoes: Echoes | undefined;
+  /** The http side of addresses typed without a scheme. One becomes a home only when a guest's copy starts there. */
+  fallbacks = new Set<string>();
+  /** Every address that a start address may mean. */
+  typedAddresses = new Set<string>();
   /** Every origin that a start address may mean. */
   typedOrigins = new Set<string>();
 
@@ -66,18 +75,33 @@ export class Visitor {
     const before = this.#settings?.startUrls;
     this.#settings = settings;
     this.#nameSelf();
-    if (before?.join('\n') === settings.startUrls.join('\n')) return;
-    const candidates = settings.startUrls.map((typed) => startCandidates(typed).map(originOf));
-    this.typedOrigins = new Set(candidates.flat());
-    this.#fallbacks = new Set(candidates.flatMap((origins) => origins.slice(1)));
-    const firsts = candidates.flatMap((origins) => origins.slice(0, 1));
-    this.#startsPlain = firsts.some(isPlain);
-    this.#homes = new Set(firsts);
+    this.#copiedHosts = undefined;
+    if (before?.join('\n') !== settings.startUrls.join('\n')) this.#readStarts();
+  }
+
+  #readStarts(): void {
+    const candidates = this.#settings.startUrls.map(startCandidates);
+    this.typedAddresses = new Set(candidates.flat());
+    this.typedOrigins = new Set(candidates.flat().map(originOf));
+    this.#homes = new Set(candidates.flatMap((addresses) => addresses.slice(0, 1).map(originOf)));
+    this.fallbacks = this.typedOrigins.difference(this.#homes);
+    this.#startsPlain = this.#homes.values().some(isPlain);
+  }
+
+  get hasCredentials(): boolean {
+    return hasCredentials(this.#secrets);
+  }
+
+  get echoes(): Echoes {
+    this.#echoes ??= new Echoes(this.#secrets);
+    return this.#echoes;
   }
 
   setSecrets(secrets: Secrets): void {
     this.#secrets = secrets;
     this.#jar = undefined;
+    this.#echoes = undefined;
+    if (this.hasCredentials) this.#readStarts();
     this.#nameSelf();
   }
 
@@ -86,7 +110,7 @@ export class Visitor {
   }
 
   noteStart(origin: string): void {
-    if (!this.#fallbacks.has(origin)) return;
+    if (!this.fallbacks.has(origin) || this.hasCredentials) return;
     this.#homes.add(origin);
     this.#startsPlain = true;
   }
@@ -109,14 +133,29 @@ export class Visitor {
 
   holdsCredentials(url: string): boolean {
     const origin = originOf(url);
-    if (this.#loginFor(origin) || (this.#secrets.headers.length > 0 && this.#isHome(origin))) return true;
+    if (this.#loginFor(origin) || (credentialHeaders(this.#secrets).length > 0 && this.#isHome(origin))) return true;
+    if (hasStandIn(url) && this.#filled(url, origin) !== this.#filled(url, origin, true)) return true;
     const { signIn, importedCookies } = this.#secrets;
     return Boolean(signIn || importedCookies) && this.#cameWithCookies(url) && this.#holdsCookies(url);
   }
 
   /** What goes on the wire for an address. */
-  present(url: string, origin: string, { use = 'page', referrer, guest }: Occasion): Presented {
-    const path = url.slice(origin.length);
+  present(url: string, origin: string, occasion: Occasion): Presented {
+    const { guest } = occasion;
+    const headers = this.#headersFor(url, origin, occasion);
+    for (const [name, value] of Object.entries(occasion.headers ?? {})) {
+      headers[name.toLowerCase()] = this.#filled(value, origin, guest);
+    }
+    return { path: this.#filled(url.slice(origin.length), origin, guest), headers };
+  }
+
+  #filled(text: string, origin: string, guest = false): string {
+    if (!hasStandIn(text)) return text;
+    const isFor = (token: Token): boolean => !guest && sameSiteOrigins(origin).includes(token.origin);
+    return withTokens(text, this.#secrets.tokens ?? {}, isFor);
+  }
+
+  #headersFor(url: string, origin: string, { use = 'page', referrer, guest }: Occasion): Record<string, string> {
     const headers: Record<string, string> = {
       'user-agent': this.#userAgent,
       accept: ACCEPT[use] ?? '*/*',
@@ -124,20 +163,28 @@ export class Visitor {
     };
     const referer = referrer && refererFor(origin, referrer);
     if (referer) headers.referer = referer;
-    if (guest) return { path, headers };
+    if (guest) return headers;
     const login = this.#loginFor(origin);
     if (login) headers.authorization = basicAuthorization(login);
     if (this.#secrets.headers.length > 0 && this.#isHome(origin)) Object.assign(headers, this.#ownHeaders());
     const downgraded =
-      isPlain(origin) && !this.#homes.has(origin) && (!this.#startsPlain || this.#isHome(withScheme('https', origin)));
-    const cookies = this.#jar?.header(url, downgraded);
+      isPlain(origin) && !this.#isHome(origin) && (!this.#startsPlain || this.#isHome(withScheme('https', origin)));
+    const cookies = use === 'frame' && this.#isOtherSite(url) ? '' : this.#jar?.header(url, downgraded);
     if (cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookies}` : cookies;
-    return { path, headers };
+    return headers;
+  }
+
+  /** A neighbour such as the user's webmail may share the site's cookies, and a frame would put it in the copy. */
+  #isOtherSite(url: string): boolean {
+    const { signIn, importedCookies } = this.#secrets;
+    if (!(signIn || importedCookies) || this.#settings.scope === 'domain') return false;
+    this.#copiedHosts ??= copiedHosts(this.#settings);
+    return !this.#copiedHosts.has(bareHost(url));
   }
 
   #cameWithCookies(url: string): boolean {
-    const host = `.${new URL(url).hostname.replace(/^\[|\]$/g, '')}`;
-    return this.#secrets.cookies.some(({ domain }) => host.endsWith(`.${domain}`));
+    const host = bareHost(url);
+    return this.#secrets.cookies.some(({ domain }) => isWithin(host, domain));
   }
 
   #holdsCookies(url: string): boolean {
@@ -148,15 +195,16 @@ export class Visitor {
     this.#userAgent = headerBytes(userAgentOf(this.#settings, this.#secrets).replace(/\p{Cc}+/gu, ' '));
   }
 
-  /** The https side of an http home is the same site, better protected. */
   #isHome(origin: string): boolean {
-    return this.#homes.has(origin) || this.#homes.has(withScheme('http', origin));
+    return this.#homes.has(origin) || sameSiteOrigins(origin).some((same) => this.#homes.has(same));
   }
 
   #loginFor(origin: string): string | undefined {
+    if (this.fallbacks.has(origin)) return undefined;
     const { credentials } = this.#secrets;
-    if (!isPlain(origin)) return credentials[origin] ?? credentials[withScheme('http', origin)];
-    return this.#fallbacks.has(origin) && !this.#homes.has(origin) ? undefined : credentials[origin];
+    return sameSiteOrigins(origin)
+      .map((same) => credentials[same])
+      .find(Boolean);
   }
 
   #ownHeaders(): Record<string, string> {

@@ -1,5 +1,6 @@
 import { MIMEType } from 'node:util';
 import { brotliCompressSync, brotliDecompressSync, constants, gunzipSync } from 'node:zlib';
+import { neededHeaders } from '../fetch/echoes.ts';
 import type { ResponseRow } from './rows.ts';
 import type { Store } from './store.ts';
 
@@ -34,7 +35,7 @@ export function keepResponse(store: Store, id: number, headers: Headers, body?: 
   store.run(
     'INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?, ?)',
     id,
-    JSON.stringify(headers),
+    JSON.stringify(neededHeaders(headers)),
     body?.coding ?? null,
     body?.bytes ?? null,
     snapshot ? pack(snapshot).bytes : null,

@@ -129,6 +129,8 @@ export interface Meta {
   applied: string;
   /** Whether the copy was started on a private address, and so may reach others. */
   private: boolean;
+  /** Set once the copy is rid of the response headers and tokens that earlier versions kept. */
+  holdsNoSecrets: boolean;
   /** File moves that are committed but perhaps not made. */
   moves: { out: [string, string][]; in: [string, string][] };
 }
