@@ -5,14 +5,15 @@ import {
   type DevtoolsEvent,
   type DevtoolsPort,
   type OpenBrowser,
+  PROXY_EVERYTHING,
+  proxyRule,
   TAB_GONE,
 } from '../engine/render/devtools.ts';
 import { cutOff } from './cut-off.ts';
+import { SignInWindows } from './sign-in-window.ts';
 
 const SAME_SITE = { strict: 'Strict', lax: 'Lax', no_restriction: 'None', unspecified: undefined } as const;
 const WEB_SCHEMES = /^(https?|wss?|data|blob|about):/;
-
-const isWebPage = (url: string): boolean => /^https?:/.test(url);
 
 function toBrowserCookie(cookie: Cookie): BrowserCookie {
   const host = (cookie.domain ?? '').replace(/^\./, '');
@@ -58,26 +59,6 @@ function hiddenWindow(session: Session): BrowserWindow {
   return window;
 }
 
-/** There is no address bar, so the title says whose page is asking for the password. */
-function guardSignIn(window: BrowserWindow, session: Session, onPopup: (popup: BrowserWindow) => void): void {
-  const { webContents } = window;
-  window.on('page-title-updated', (event) => event.preventDefault());
-  webContents.on('did-navigate', (_event, url) => window.setTitle(`Sign in: ${new URL(url).origin}`));
-  webContents.on('will-navigate', (event) => isWebPage(event.url) || event.preventDefault());
-  // Electron shows no "Leave this page?" question, so a page that asks one could never be left or closed.
-  webContents.on('will-prevent-unload', (event) => event.preventDefault());
-  // "Sign in with" buttons open a window of their own.
-  webContents.setWindowOpenHandler(({ url }) =>
-    isWebPage(url) || url === 'about:blank'
-      ? { action: 'allow', overrideBrowserWindowOptions: { autoHideMenuBar: true, webPreferences: isolated(session) } }
-      : { action: 'deny' },
-  );
-  webContents.on('did-create-window', (popup) => {
-    onPopup(popup);
-    guardSignIn(popup, session, onPopup);
-  });
-}
-
 /** Passes on a window's DevTools events, and those of its frames and workers, whose sessions it notes in `owners`. */
 function attach(
   window: BrowserWindow,
@@ -101,10 +82,11 @@ function attach(
 }
 
 /** Electron's own Chromium: hidden windows to render in, or a visible one to sign in with. */
-export const openElectronBrowser: OpenBrowser = async (purpose): Promise<DevtoolsPort> => {
+export const openElectronBrowser: OpenBrowser = async (purpose, route): Promise<DevtoolsPort> => {
   await app.whenReady();
   const session = untrustedSession();
   const closeDeadEnd = purpose === 'render' ? await cutOff(session) : undefined;
+  if (route?.proxy) await session.setProxy({ proxyRules: proxyRule(route.proxy), proxyBypassRules: PROXY_EVERYTHING });
   const listeners: ((event: DevtoolsEvent) => void)[] = [];
   const tabs = new Map<string, BrowserWindow>();
   const children = new Map<string, BrowserWindow>();
@@ -124,6 +106,7 @@ export const openElectronBrowser: OpenBrowser = async (purpose): Promise<Devtool
     });
     return tab;
   };
+  const signIn = new SignInWindows(isolated(session), route, (popup) => keep(popup, false));
 
   return {
     closed: new Promise((resolve) => {
@@ -132,22 +115,7 @@ export const openElectronBrowser: OpenBrowser = async (purpose): Promise<Devtool
     onEvent: (listener) => void listeners.push(listener),
     async openTab(url) {
       if (isClosed) throw new Error('The browser has closed');
-      if (purpose === 'sign-in') {
-        const window = new BrowserWindow({
-          width: 1100,
-          height: 850,
-          title: 'Sign in',
-          autoHideMenuBar: true,
-          webPreferences: isolated(session),
-        });
-        guardSignIn(window, session, (popup) => keep(popup, false));
-        // A redirect to a sign-in page also rejects, so only an empty window is worth a word.
-        window.loadURL(url).catch((error: Error & { code?: string }) => {
-          if (error.code !== 'ERR_ABORTED' && !window.isDestroyed())
-            window.setTitle(`The site did not load: ${error.code}`);
-        });
-        return keep(window, true);
-      }
+      if (purpose === 'sign-in') return keep(signIn.open(url), true);
       const window = hiddenWindow(session);
       const tab = keep(window, true);
       // Commands wait for ever in a window that has loaded nothing.
@@ -164,7 +132,9 @@ export const openElectronBrowser: OpenBrowser = async (purpose): Promise<Devtool
     },
     async identity() {
       if (isClosed) throw new Error('The browser has closed');
-      return { cookies: (await session.cookies.get({})).map(toBrowserCookie), userAgent: session.getUserAgent() };
+      const cookies = (await session.cookies.get({})).map(toBrowserCookie);
+      const { credentials, proxyLogin } = signIn;
+      return { cookies, userAgent: session.getUserAgent(), credentials: { ...credentials }, proxyLogin };
     },
     async close() {
       isClosed = true;

@@ -1,5 +1,6 @@
 import { createServer } from 'node:http';
 import type { Session } from 'electron';
+import { PROXY_EVERYTHING } from '../engine/render/devtools.ts';
 import { listen } from '../service/reader/loopback.ts';
 
 /**
@@ -9,7 +10,10 @@ import { listen } from '../service/reader/loopback.ts';
 export async function cutOff(session: Session, except: string[] = []): Promise<() => Promise<void>> {
   const deadEnd = createServer().on('connection', (socket) => socket.destroy());
   const { port, close } = await listen(deadEnd.unref());
-  // Without `<-loopback>`, every port on this computer would bypass the proxy. Later rules win.
-  await session.setProxy({ proxyRules: `127.0.0.1:${port}`, proxyBypassRules: ['<-loopback>', ...except].join(',') });
+  // Later rules win.
+  await session.setProxy({
+    proxyRules: `127.0.0.1:${port}`,
+    proxyBypassRules: [PROXY_EVERYTHING, ...except].join(','),
+  });
   return close;
 }

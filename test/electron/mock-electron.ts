@@ -31,7 +31,7 @@ function fakeSession() {
 function fakeWindow(options: Electron.BrowserWindowConstructorOptions) {
   let isVisible = false;
   const window = fake<Electron.BrowserWindow>()(
-    ['maximize', 'restore', 'setProgressBar', 'isDestroyed', 'isFocused', 'isMinimized'],
+    ['maximize', 'restore', 'setProgressBar', 'isDestroyed', 'isFocused', 'isMinimized', 'flashFrame'],
     {
       loadURL: vi.fn<Electron.BrowserWindow['loadURL']>(async () => {}),
       show: vi.fn(() => {
@@ -57,6 +57,7 @@ export function mockElectron({ isFirstInstance = true } = {}) {
     windows: [] as ReturnType<typeof fakeWindow>[],
     notifications: [] as Electron.NotificationConstructorOptions[],
     menus: [] as Electron.MenuItemConstructorOptions[][],
+    canNotify: true,
     session: fakeSession(),
     becomeReady: () => {},
   };
@@ -83,7 +84,7 @@ export function mockElectron({ isFirstInstance = true } = {}) {
       constructor(readonly options: Electron.NotificationConstructorOptions) {
         super();
       }
-      show = () => void made.notifications.push(this.options);
+      show = () => void (made.canNotify ? made.notifications.push(this.options) : this.emit('failed', {}, 'unsigned'));
     },
     Menu: fake<typeof Electron.Menu>()(['setApplicationMenu'], {
       buildFromTemplate(template) {

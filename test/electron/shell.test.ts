@@ -227,3 +227,12 @@ test('the preload needs only `electron`, and hands the page two functions', () =
   electron.ipcRenderer.emit('sitefold:event', { sender: electron.ipcRenderer }, { kind: 'removed' });
   expect(listener.mock.calls).toEqual([[{ kind: 'removed' }]]);
 });
+
+test('where a notification fails, the window asks for attention', async () => {
+  const { made, window, copy } = await launch();
+  made.canNotify = false;
+  await copy((await serve({ '/': page('Home') })).url());
+  await eventually(() => expect(window.flashFrame).toHaveBeenCalledWith(true));
+  window.emit('focus');
+  expect(window.flashFrame).toHaveBeenLastCalledWith(false);
+});

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MessageChannel } from 'node:worker_threads';
 import * as fc from 'fast-check';
@@ -6,7 +6,7 @@ import { afterEach, expect, test, vi } from 'vitest';
 import { hasRoute, liveAddress, routeAddress, withoutRoute } from '../../app/hash-routes.ts';
 import { browserOver, serveBrowser } from '../../main/engine/render/bridge.ts';
 import { openInstalledBrowser } from '../../main/engine/render/chrome.ts';
-import { browserPlaces } from '../../main/engine/render/find-browser.ts';
+import { browserPlaces, findBrowser } from '../../main/engine/render/find-browser.ts';
 import { beginSignIn } from '../../main/engine/render/sign-in.ts';
 import { page, redirect, serve, tempDir } from '../support/site.ts';
 import { headlessBrowser, renderFrom, shell, startRenderer } from './support.ts';
@@ -96,4 +96,17 @@ test('every hash route has an address that leads back to it', async () => {
     undefined,
     undefined,
   ]);
+});
+
+test("the browser is kept from starting itself anew, and signs in through the copy's proxy", async () => {
+  const proxy = await serve({ '*': page('By proxy') });
+  const [program, flags] = ['browser', 'flags'].map((name) => join(tempDir(), name));
+  writeFileSync(program, `#!/bin/sh\necho "$@" >"${flags}"\nexec "${findBrowser()}" --headless "$@"\n`, {
+    mode: 0o755,
+  });
+  vi.stubEnv('SITEFOLD_BROWSER', program);
+  const signIn = await beginSignIn('http://site.test/', openInstalledBrowser, { proxy: proxy.url(), trustedHosts: [] });
+  await vi.waitFor(() => expect(proxy.log.map(({ url }) => url)).toContain('http://site.test/'), 30_000);
+  await signIn.cancel();
+  expect(readFileSync(flags, 'utf8')).toContain('--edge-skip-compat-layer-relaunch --do-not-de-elevate');
 });

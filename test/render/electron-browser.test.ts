@@ -1,9 +1,10 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { openElectronBrowser } from '../../main/electron/browser.ts';
 import { TAB_GONE } from '../../main/engine/render/devtools.ts';
 import { beginSignIn } from '../../main/engine/render/sign-in.ts';
+import { launchBrowser } from '../support/browser.ts';
 
 const made = vi.hoisted(() => ({ windows: [], sessions: [] }));
 
@@ -15,6 +16,7 @@ vi.mock('electron', async () => {
     gone = false;
     webContents = mock('setAudioMuted setWebRTCIPHandlingPolicy setWindowOpenHandler', {
       debugger: mock('attach sendCommand'),
+      getURL: () => 'https://site.test/',
     });
     loadURL = vi.fn(async () => {});
     setTitle = vi.fn();
@@ -125,4 +127,38 @@ test('a sign-in window names its site, has no debugger, and gives its cookies af
       { name: 'b', domain: '.site.test', expires: 2e9, secure: true, sameSite: 'None' },
     ],
   });
+});
+
+test("a sign-in window goes the copy's way, and has a prompt for passwords", async () => {
+  const route = { proxy: 'socks5h://ann:p%3Aw@proxy.test:1080', trustedHosts: ['Site.test'] };
+  const signIn = await beginSignIn('https://site.test/', openElectronBrowser, route);
+  expect(handlerOf(made.sessions[0].setProxy).proxyRules).toBe('socks5://proxy.test:1080');
+  const ask = (name, ...details) =>
+    new Promise((resolve) => {
+      made.windows[0].webContents.emit(name, { preventDefault() {} }, ...details, (...answer) => resolve(answer));
+    });
+  expect(await ask('certificate-error', 'https://site.test/', '', {})).toEqual([true]);
+  expect(await ask('certificate-error', 'https://other.test/', '', {})).toEqual([false]);
+
+  const request = { url: 'https://site.test/a', firstAuthAttempt: true };
+  expect(await ask('login', request, { isProxy: true })).toEqual(['ann', 'p:w']);
+  expect(await ask('login', { url: 'https://other.test/a.png' }, { scheme: 'basic' })).toEqual([]);
+  expect(made.windows).toHaveLength(1);
+
+  // The prompt's own page is filled in, in a real browser.
+  const answered = ask('login', request, { scheme: 'basic' });
+  const [, prompt] = made.windows;
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  const form = await browser.newPage();
+  await form.route(/^https:/, (held) => {
+    prompt.webContents.emit('will-navigate', { url: held.request().url(), preventDefault() {} });
+    return held.abort();
+  });
+  await form.goto(handlerOf(prompt.loadURL));
+  await form.getByLabel('User name').fill('bob');
+  await form.getByLabel('Password').fill('é &+:');
+  await form.keyboard.press('Enter');
+  expect(await answered).toEqual(['bob', 'é &+:']);
+  expect((await signIn.finish()).credentials).toEqual({ 'https://site.test': 'bob:é &+:' });
 });

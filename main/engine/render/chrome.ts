@@ -8,6 +8,8 @@ import {
   type DevtoolsEvent,
   type DevtoolsPort,
   type OpenBrowser,
+  PROXY_EVERYTHING,
+  proxyRule,
   TAB_GONE,
 } from './devtools.ts';
 import { findBrowser } from './find-browser.ts';
@@ -21,6 +23,9 @@ const COMMON_FLAGS = [
   '--remote-debugging-pipe',
   // Also keeps the browser alive after its last window closes.
   '--no-startup-window',
+  // On Windows either browser may start itself anew, and the new process has no pipes.
+  '--edge-skip-compat-layer-relaunch',
+  '--do-not-de-elevate',
   '--no-first-run',
   '--no-default-browser-check',
   '--disable-background-networking',
@@ -49,6 +54,11 @@ const UNWANTED_IN_RENDERING = [
   'InitialWebUI',
 ];
 
+const proxyFlags = (proxy: string): string[] => [
+  `--proxy-server=${proxyRule(proxy)}`,
+  `--proxy-bypass-list=${PROXY_EVERYTHING}`,
+];
+
 const FLAGS: Record<BrowserPurpose, string[]> = {
   render: [
     '--headless',
@@ -61,8 +71,7 @@ const FLAGS: Record<BrowserPurpose, string[]> = {
     '--disable-ipc-flooding-protection',
     `--disable-features=${[...UNWANTED_FEATURES, ...UNWANTED_IN_RENDERING]}`,
     // The dead end for all that is not answered through the port: it goes to a proxy, and no name resolves.
-    '--proxy-server=http://dead-end.invalid',
-    '--proxy-bypass-list=<-loopback>',
+    ...proxyFlags('http://dead-end.invalid'),
     '--host-resolver-rules=MAP * ~NOTFOUND',
     '--webrtc-ip-handling-policy=disable_non_proxied_udp',
     '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
@@ -80,10 +89,10 @@ function kill(child: ChildProcess): void {
   }
 }
 
-function launch(program: string, purpose: BrowserPurpose, profile: string): ChildProcess {
+function launch(program: string, flags: string[], profile: string): ChildProcess {
   // Chromium refuses to start its sandbox as root.
   const sandbox = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
-  return spawn(program, [...COMMON_FLAGS, ...FLAGS[purpose], ...sandbox, `--user-data-dir=${profile}`], {
+  return spawn(program, [...COMMON_FLAGS, ...flags, ...sandbox, `--user-data-dir=${profile}`], {
     stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
     // In a group of its own, Ctrl-C reaches Sitefold alone. The browser ends by itself when the pipe closes.
     detached: process.platform !== 'win32',
@@ -163,11 +172,11 @@ function whyNotStarted(complaints: string): string {
 }
 
 /** Starts the installed Chrome, Chromium or Edge. */
-export const openInstalledBrowser: OpenBrowser = async (purpose) => {
+export const openInstalledBrowser: OpenBrowser = async (purpose, route) => {
   const program = findBrowser();
   if (!program) return undefined;
   const profile = await createProfile();
-  const child = launch(program, purpose, profile);
+  const child = launch(program, [...FLAGS[purpose], ...(route?.proxy ? proxyFlags(route.proxy) : [])], profile);
   let complaints = '';
   const note = (text: Buffer | Error): void => {
     complaints = `${complaints}${text}`.slice(-4000);

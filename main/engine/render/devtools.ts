@@ -26,7 +26,26 @@ export interface BrowserCookie {
 export interface BrowserIdentity {
   cookies: BrowserCookie[];
   userAgent: string;
+  /** `user:password` by origin, and for the proxy, where the prompt that asked for them was Sitefold's own. */
+  credentials?: Record<string, string>;
+  proxyLogin?: string;
 }
+
+/** How a copy reaches its site, which its sign-in window has to do too. */
+export interface SignInRoute {
+  /** With its user and password, if it has them. */
+  proxy: string | null;
+  trustedHosts: string[];
+}
+
+/** A proxy as Chromium wants it: with no password, and under the only names that it has for SOCKS. */
+export function proxyRule(proxy: string): string {
+  const { protocol, host } = new URL(proxy);
+  return `${protocol.replace(/^socks(?:5h)?:/, 'socks5:').replace('socks4a', 'socks4')}//${host}`;
+}
+
+/** A bypass rule. Without it, every port on this computer would go around the proxy. */
+export const PROXY_EVERYTHING = '<-loopback>';
 
 /**
  * A browser with an empty, throwaway profile. Only plain data crosses it, so it works between threads.
@@ -50,7 +69,7 @@ export interface DevtoolsPort {
 export type BrowserPurpose = 'render' | 'sign-in';
 
 /** Gives `undefined` when no browser is installed, and rejects with the cause when one does not start. */
-export type OpenBrowser = (purpose: BrowserPurpose) => Promise<DevtoolsPort | undefined>;
+export type OpenBrowser = (purpose: BrowserPurpose, route?: SignInRoute) => Promise<DevtoolsPort | undefined>;
 
 export const INSTALL_A_BROWSER =
   'Install Google Chrome, Chromium or Microsoft Edge, or set SITEFOLD_BROWSER to the path of one.';

@@ -1,5 +1,5 @@
 import { Refusal } from '../../../app/errors.ts';
-import { type BrowserIdentity, INSTALL_A_BROWSER, type OpenBrowser, TAB_GONE } from './devtools.ts';
+import { type BrowserIdentity, INSTALL_A_BROWSER, type OpenBrowser, type SignInRoute, TAB_GONE } from './devtools.ts';
 
 const REMEMBER_MS = 500;
 
@@ -11,12 +11,12 @@ export interface SignIn {
   cancel(): Promise<void>;
 }
 
-/** Opens the site in a window. Its pages and requests are never inspected, so no password comes this way. */
-export async function beginSignIn(url: string, openBrowser: OpenBrowser): Promise<SignIn> {
+/** Opens the site in a window. Its pages and requests are never inspected, so no form's password comes this way. */
+export async function beginSignIn(url: string, openBrowser: OpenBrowser, route?: SignInRoute): Promise<SignIn> {
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url)) {
     throw new Refusal('bad-input', 'Signing in needs a web address that starts with http:// or https://.');
   }
-  const browser = await openBrowser('sign-in');
+  const browser = await openBrowser('sign-in', route);
   if (!browser) throw new Refusal('no-browser', `Signing in needs a browser. ${INSTALL_A_BROWSER}`);
 
   const windowGone = new Promise<void>((resolve) => browser.onEvent(({ method }) => method === TAB_GONE && resolve()));
