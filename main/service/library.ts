@@ -8,6 +8,7 @@ import { readProject, writeProject } from '../engine/project.ts';
 import { defaultLibraryFolder } from './home.ts';
 import type { Platform } from './platform.ts';
 import { whileLocked } from './project-access.ts';
+import { followNewId, holds } from './secret-files.ts';
 
 const entrySchema = z.object({ id: z.uuid(), folder: z.string(), name: z.string() });
 
@@ -33,14 +34,6 @@ export function existingFolder({ folder }: Entry): string {
     'not-a-project',
     `${folder} is gone. If it was moved, or is on a disk that is unplugged, open it again.`,
   );
-}
-
-export function holds({ id, folder }: Pick<Entry, 'id' | 'folder'>): boolean {
-  try {
-    return readProject(folder).id === id;
-  } catch {
-    return false;
-  }
 }
 
 /** The preferences and the list of copies. They are read afresh each time, since two hosts may share the file. */
@@ -83,13 +76,14 @@ export class Library {
     return { dir: folder, project };
   }
 
-  /** A moved folder takes its old place. A duplicate of one still here becomes a copy of its own, with no secrets. */
+  /** A moved folder takes its old place. A duplicate of one still here becomes a copy of its own. */
   adopt(folder: string): Entry {
     let project = readProject(folder);
     const known = this.find(project.id);
     if (known && holds(known) && realpathSync(known.folder) !== realpathSync(folder)) {
       project = { ...project, id: randomUUID() };
       whileLocked(folder, () => writeProject(folder, project));
+      followNewId({ id: known.id, folder }, project.id);
     }
     return this.put({ id: project.id, folder, name: project.name });
   }

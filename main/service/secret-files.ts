@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
-import { existsSync, globSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, globSync, readFileSync, realpathSync, renameSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Copy } from '../../app/api.ts';
 import type { Secrets } from '../engine/fetch/secrets.ts';
+import { readProject } from '../engine/project.ts';
 import { sitefoldHome } from './home.ts';
-import { holds } from './library.ts';
 
 /** The settings that decide who gets to see secrets. */
 export interface Audience {
@@ -32,6 +32,14 @@ export interface Owner {
 }
 
 const secretsFolder = (): string => join(sitefoldHome(), 'secrets');
+
+export function holds({ id, folder }: Owner): boolean {
+  try {
+    return readProject(folder).id === id;
+  } catch {
+    return false;
+  }
+}
 
 /** One spelling for a folder, whether or not it still exists. */
 export function realFolder(folder: string): string {
@@ -68,4 +76,10 @@ export function fileOf({ id, folder }: Owner): { path: string; file?: SecretFile
 export function filesMadeFor(folder: string): string[] {
   const real = realFolder(folder);
   return filesLike('*.json').flatMap(({ path, file }) => (file?.folder === real ? path : []));
+}
+
+/** A duplicate that is given an id of its own keeps the secrets that were given for it, and none of its twin's. */
+export function followNewId(owner: Owner, id: string): void {
+  const { path, file } = fileOf(owner);
+  if (file?.folder === realFolder(owner.folder)) renameSync(path, fileOf({ ...owner, id }).path);
 }

@@ -42,7 +42,7 @@ export function SecretInputs({ secrets, onChange }: Props) {
     <>
       <FileInput
         label="Cookie file"
-        description="A cookies.txt saved from your browser. It is kept outside the copy."
+        description="A cookies.txt saved from your browser. Only this site's cookies are used, and they are kept outside the copy."
         placeholder="Choose a file"
         leftSection={<IconFileText size={16} />}
         clearable

@@ -1,11 +1,14 @@
 import { cpSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { settingsSchema } from '../../app/project.ts';
 import { NO_SECRETS } from '../../main/engine/fetch/secrets.ts';
-import { readProject, writeProject } from '../../main/engine/project.ts';
+import { createProject, readProject, writeProject } from '../../main/engine/project.ts';
+import { startRun } from '../../main/engine/run.ts';
 import { SecretStore } from '../../main/service/secret-store.ts';
 import { filesHolding, filesIn, terminal } from '../support/cli.ts';
-import { links, page, serve } from '../support/site.ts';
+import { links, page, redirect, serve, status } from '../support/site.ts';
 
 const SECRET = 'hunter2-secret';
 const members = () => serve({ '/': page('home', links('/a.html')), '/a.html': page('first') });
@@ -146,4 +149,42 @@ test('a duplicate has secrets of its own, and without any goes on only after log
   rmSync(join(user.cwd, 'twin'), { recursive: true });
   expect((await user.run('logout', 'twin')).status).toBe(0);
   expect([filesHolding(user.home, 'second').length, filesHolding(user.home, 'first').length]).toEqual([0, 1]);
+});
+
+test('an update whose start address now leads away from the credentials fails, and changes nothing', async () => {
+  const [site, elsewhere] = [await members(), await serve({ '*': page('guest') })];
+  const user = terminal();
+  await user.run('copy', site.url(), '--out', 'copy', '--header', `X-Key: ${SECRET}`);
+  site.replace({ '/robots.txt': status(404), '*': redirect(elsewhere.url()) });
+  expect(await user.run('update', 'copy')).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining(elsewhere.host),
+  });
+  expect(elsewhere.log).toEqual([]);
+});
+
+test('a copy that an earlier version left with a token and echoed headers is cleaned, and still updates', async () => {
+  const query = `?access_token=${SECRET}`;
+  const site = await serve({
+    [`/${query}`]: page('home', links(`/a.html${query}`)),
+    [`/a.html${query}`]: page('first'),
+  });
+  const user = terminal();
+  const dir = join(user.cwd, 'copy');
+  // The engine alone takes an address as it is given.
+  createProject(dir, settingsSchema.parse({ startUrls: [site.url(`/${query}`)] }));
+  await startRun({ dir, job: { kind: 'copy' }, secrets: NO_SECRETS, attended: false, onProgress() {}, onSecrets() {} })
+    .done;
+  {
+    using db = new DatabaseSync(join(dir, '.sitefold/store.db'));
+    db.exec(`DELETE FROM meta WHERE name = 'holdsNoSecrets';
+      UPDATE responses SET headers = json_set(headers, '$.authorization', 'Bearer hunter2-renewed')`);
+  }
+  expect(filesHolding(dir, SECRET).length).toBeGreaterThan(1);
+
+  await user.run('resume', 'copy', '--offline');
+  expect(filesHolding(dir, 'hunter2')).toEqual([]);
+  expect((await user.run('verify', 'copy')).status).toBe(0);
+  expect((await user.run('update', 'copy')).stdout).toContain('Nothing has changed');
+  expect(site.requests('/a.html').map(({ url }) => url)).toEqual([`/a.html${query}`, `/a.html${query}`]);
 });

@@ -109,6 +109,15 @@ describe('secrets', () => {
     expect((await get(client, 'http://site.test/link?to=http://other.test/')).status).toBe(302);
   });
 
+  test.each([{ secure: true }, { domain: 'www.site.test' }])(
+    'a cookie with %j just misses the start address',
+    async (miss) => {
+      const given = { importedCookies: true, cookies: [{ ...cookie, ...miss }] };
+      const client = clientFor('http://site.test/', { secrets: given, network: await internet() });
+      expect((await get(client, 'http://site.test/', { start: true })).failure.reason).toBe('credentials-unused');
+    },
+  );
+
   test("a token goes on the wire to its own site alone, and a neighbour's frame gets no cookie", async () => {
     const network = await internet({ 'mail.site.test': PUBLIC });
     const shared = { importedCookies: true, cookies: [{ ...cookie, hostOnly: false }] };

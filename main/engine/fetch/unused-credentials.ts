@@ -42,8 +42,11 @@ export class UnusedCredentials {
   afterAnswer(url: Address, { status, headers }: Head): Failure | undefined {
     const { visitor } = this;
     if (visitor.fallbacks.size > 0) this.#secured.add(originOf(url).replace('https:', 'http:'));
-    if (status < 300 || status >= 400 || !headers.location) return undefined;
-    const to = visitor.typedAddresses.has(url) || this.#led.has(url) ? toAddress(headers.location, url) : undefined;
+    if (status >= 400 || !(visitor.typedAddresses.has(url) || this.#led.has(url))) return undefined;
+    if (status < 300 && visitor.cookiesJustMiss(url)) {
+      return unused(`the cookies are for another spelling of ${originOf(url)}, such as its www. or https one`);
+    }
+    const to = status >= 300 && headers.location ? toAddress(headers.location, url) : undefined;
     if (!to) return undefined;
     this.#led.add(to);
     const dropsThem = originOf(to) !== originOf(url) && visitor.holdsCredentials(url) && !visitor.holdsCredentials(to);

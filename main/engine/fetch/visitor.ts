@@ -1,11 +1,19 @@
 import { startCandidates } from '../../../app/addresses.ts';
 import type { LinkUse } from '../../../app/link-use.ts';
 import type { Settings } from '../../../app/project.ts';
+import { wwwTwin } from '../../../app/rules/hosts.ts';
 import { version } from '../../../package.json';
 import { hasStandIn, type Token, withTokens } from './address-tokens.ts';
 import type { Jar } from './cookie-jar.ts';
 import { Echoes } from './echoes.ts';
-import { basicAuthorization, credentialHeaders, hasCredentials, headerBytes, type Secrets } from './secrets.ts';
+import {
+  basicAuthorization,
+  credentialHeaders,
+  hasCredentials,
+  headerBytes,
+  type Secrets,
+  type StoredCookie,
+} from './secrets.ts';
 import { bareHost, copiedHosts, isWithin, sameSiteOrigins } from './sites.ts';
 
 const PAGE_TYPES = 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8';
@@ -137,6 +145,16 @@ export class Visitor {
     if (hasStandIn(url) && this.#filled(url, origin) !== this.#filled(url, origin, true)) return true;
     const { signIn, importedCookies } = this.#secrets;
     return Boolean(signIn || importedCookies) && this.#cameWithCookies(url) && this.#holdsCookies(url);
+  }
+
+  /** Whether the user's cookies are all for this address's `www.` twin, or for its https side. */
+  cookiesJustMiss(url: string): boolean {
+    if (!this.#secrets.importedCookies) return false;
+    const host = bareHost(url);
+    const near = this.#secrets.cookies.filter(({ domain }) => isWithin(host, domain) || domain === wwwTwin(host));
+    const fits = ({ domain, hostOnly, secure }: StoredCookie): boolean =>
+      (hostOnly ? host === domain : isWithin(host, domain)) && !(secure && isPlain(url));
+    return near.length > 0 && !near.some(fits);
   }
 
   /** What goes on the wire for an address. */
