@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { startCandidates } from '../../app/addresses.ts';
 import { Refusal } from '../../app/errors.ts';
+import { withTokens } from '../engine/fetch/address-tokens.ts';
 import type { BrowserIdentity, OpenBrowser } from '../engine/render/devtools.ts';
 import { beginSignIn, type SignIn } from '../engine/render/sign-in.ts';
 import { typedProblem } from './setup.ts';
@@ -16,7 +17,12 @@ export class SignIns {
     const problem = typedProblem(typed);
     if (!url || problem) throw new Refusal('bad-input', problem ?? 'That is not a web address.');
     const ticket = randomUUID();
-    this.#tickets.set(ticket, { window: await beginSignIn(url, this.openBrowser) });
+    this.#tickets.set(ticket, {
+      window: await beginSignIn(
+        withTokens(url, {}, () => false),
+        this.openBrowser,
+      ),
+    });
     return ticket;
   }
 

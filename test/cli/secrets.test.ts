@@ -158,7 +158,7 @@ test('an update whose start address now leads away from the credentials fails, a
   site.replace({ '/robots.txt': status(404), '*': redirect(elsewhere.url()) });
   expect(await user.run('update', 'copy')).toMatchObject({
     status: 1,
-    stdout: expect.stringContaining(elsewhere.host),
+    stdout: expect.stringContaining('would go unused'),
   });
   expect(elsewhere.log).toEqual([]);
 });
