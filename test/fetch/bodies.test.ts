@@ -111,6 +111,7 @@ test.each([
   ['a line with no name', 'HTTP/1.1 200 OK\r\nContent-Length: 2\r\nstray\r\n more\r\n: v\r\n\r\nhi'],
   ['a bad name after an unasked 100', 'HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nA b: c\r\n\r\nhi'],
   ['a folded line', 'HTTP/1.1 200 OK\r\nX: a\r\n b\r\nContent-Length: 2\r\n\r\nhi'],
+  ['a line end before it', '\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi'],
   ['a control byte', 'HTTP/1.1 200 OK\r\nX: a\x01\r\n\r\nhi'],
   [
     'a length beside chunks',
@@ -119,6 +120,15 @@ test.each([
   ['an unasked 100', 'HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nhi'],
 ])('an answer with %s is read, as browsers read it', async (_, answer) => {
   expect(await fetchRaw((socket) => socket.end(answer))).toMatchObject({ text: 'hi' });
+});
+
+test('sloppy headers are read however they are split', async () => {
+  const { text } = await fetchRaw(async (socket) => {
+    socket.setNoDelay(true);
+    for (const byte of 'HTTP/1.1 100 Go\n\nHTTP/1.1 200 OK\nA b: c\r\n\r\nhi') await sleep(1, socket.write(byte));
+    socket.end();
+  });
+  expect(text).toBe('hi');
 });
 
 test('a sloppy server gives large bodies whole, and cut ones as cut', async () => {

@@ -92,6 +92,19 @@ describe('HTTP/1.1', () => {
     expect(await askAll(paths(2))).toEqual(paths(2));
   });
 
+  test('a POST carries its body, and is not repeated when the server may have acted on it', async () => {
+    let posts = 0;
+    const server = createServer((request, response) => {
+      posts++;
+      if (request.url === '/reset') request.socket.resetAndDestroy();
+      else request.pipe(response);
+    });
+    const { ask } = await open(server, 'http');
+    expect((await ask('/', { method: 'POST', body: '{"é":1}' })).text).toBe('{"é":1}');
+    expect((await ask('/reset', { method: 'POST', body: 'x' })).failure.reason).toBe('connection-lost');
+    expect(posts).toBe(2);
+  });
+
   test('a closed port is named', async () => {
     const server = createServer();
     const { askAll } = await open(server, 'http', { connections: 2 });
@@ -178,6 +191,22 @@ describe('HTTP/2', () => {
       else echo(request, response);
     });
     expect(await (await open(server, 'https')).askAll(paths(5))).toEqual(paths(5));
+  });
+
+  test('a response may have hundreds of headers', async () => {
+    const server = createSecureServer(certificate(), (request, response) => {
+      for (const path of paths(300)) response.setHeader(`x-${path.slice(1)}`, 'v');
+      echo(request, response);
+    });
+    expect((await (await open(server, 'https')).ask('/')).reply.headers['x-299']).toBe('v');
+  });
+
+  test('a POST carries its body', async () => {
+    const { ask } = await open(
+      createSecureServer(certificate(), (request, response) => request.pipe(response)),
+      'https',
+    );
+    expect((await ask('/', { method: 'POST', body: Buffer.from('query') })).text).toBe('query');
   });
 
   test('a stalled or unwanted stream is cancelled, and the others go on', async () => {

@@ -1,17 +1,18 @@
 import { setMaxListeners } from 'node:events';
+import QuickLRU from 'quick-lru';
 import type { LinkUse } from '../../../app/link-use.ts';
 import type { Settings } from '../../../app/project.ts';
 import type { Failure } from '../../../app/reasons.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
-import { mostAtOnce } from '../crawl/pacer.ts';
 import { type DialOptions, hostOf } from './dialer.ts';
-import { Exchange } from './exchange.ts';
+import { Exchange, type HttpRequest } from './exchange.ts';
 import { AddressGuard } from './guard.ts';
+import { mostAtOnce } from './limits.ts';
 import { Meter } from './meter.ts';
 import { type Network, systemNetwork } from './network.ts';
-import { Pool, type PoolLimits } from './pool.ts';
+import { Pool } from './pool.ts';
 import type { SystemProxy } from './proxy.ts';
-import { Reply } from './reply.ts';
+import { NetworkReply, type Reply } from './reply.ts';
 import type { Secrets } from './secrets.ts';
 import { announcedChallenge, failureOfStatus } from './status.ts';
 import { UnusedCredentials } from './unused-credentials.ts';
@@ -31,7 +32,7 @@ export interface ClientOptions {
   network?: Network;
 }
 
-export interface RequestOptions {
+export interface RequestOptions extends Partial<Pick<HttpRequest, 'method' | 'body'>> {
   referrer?: Address;
   use?: LinkUse;
   /** Validators and ranges. */
@@ -42,13 +43,11 @@ export interface RequestOptions {
   guest?: boolean;
   /** Asks for the body without a content coding. */
   identity?: boolean;
-  method?: 'GET' | 'HEAD';
   signal?: AbortSignal;
 }
 
-const IDLE_POOL_MS = 30_000;
-/** Beyond this many origins, idle ones are closed at once, to spare file handles. */
-const MANY_POOLS = 64;
+/** Up to twice this many origins keep their connections, to spare file handles. */
+const RECENT_ORIGINS = 64;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Makes single requests. Redirects, retries and robots.txt belong to the crawl. */
@@ -56,14 +55,10 @@ export class Client {
   readonly #visitor: Visitor;
   readonly #unused: UnusedCredentials;
   readonly #meter = new Meter();
-  readonly #limits: PoolLimits = { connections: 1, timeoutMs: 0, http2: true };
+  readonly #closing = new AbortController();
   #dialOptions: DialOptions;
-  readonly #pools = new Map<string, Pool>();
-  /** Pools made under earlier settings, finishing what they began. */
-  readonly #retired = new Set<Pool>();
-  readonly #sweeper = setInterval(() => this.#sweep(IDLE_POOL_MS), IDLE_POOL_MS / 3).unref();
+  readonly #pools = new QuickLRU<string, Pool>({ maxSize: RECENT_ORIGINS, onEviction: (_, pool) => pool.retire() });
   readonly #startsDecide: boolean;
-  #closed = false;
 
   constructor({ settings, secrets, systemProxy, allowPrivate, onPrivate, network = systemNetwork }: ClientOptions) {
     this.#visitor = new Visitor(settings, secrets);
@@ -77,7 +72,11 @@ export class Client {
       proxy: settings.proxy,
       proxyCredentials: secrets.proxyCredentials,
       trustedHosts: settings.trustedHosts,
+      http2: true,
+      limits: { connections: 1, timeoutMs: 0 },
+      closing: this.#closing.signal,
     };
+    setMaxListeners(0, this.#closing.signal);
     this.configure(settings);
   }
 
@@ -88,10 +87,10 @@ export class Client {
 
   /** One hop. It never throws, and repeats only a request that a dying connection dropped. */
   async request(url: Address, options: RequestOptions = {}): Promise<Reply | { failure: Failure }> {
-    const { method = 'GET', signal } = options;
+    const { method = 'GET', body, signal } = options;
     const origin = originOf(url);
     if (this.#visitor.needsJar) await this.#visitor.openJar();
-    if (this.#closed) return { failure: { reason: 'stopped' } };
+    if (this.#closing.signal.aborted) return { failure: { reason: 'stopped' } };
     const objection = this.#unused.beforeAsking(origin);
     if (objection) return { failure: objection };
     if (options.start) {
@@ -103,18 +102,19 @@ export class Client {
 
     // One signal usually serves every request of a run.
     if (signal) setMaxListeners(0, signal);
-    const exchange = new Exchange({ method, path, headers }, this.#meter, this.#limits.timeoutMs, signal);
+    const { timeoutMs } = this.#dialOptions.limits;
+    const exchange = new Exchange({ method, path, headers, body }, this.#meter, timeoutMs, signal);
     this.#poolFor(origin).send(exchange);
-    const head = await exchange.answer;
-    if ('reason' in head) return { failure: this.#unused.afterFailure(origin, head) };
+    const response = await exchange.started.promise;
+    if ('reason' in response) return { failure: this.#unused.afterFailure(origin, response) };
 
-    if (head.cookies.length > 0 && !options.guest) (await this.#visitor.openJar()).accept(url, head.cookies);
+    if (response.cookies.length > 0 && !options.guest) (await this.#visitor.openJar()).accept(url, response.cookies);
     const { echoes } = this.#visitor;
-    echoes.cleanHeaders(head.headers);
-    const reply = new Reply(exchange, head);
-    const isChallenge = head.status < 300 && announcedChallenge(head.headers);
-    const unused = options.guest ? undefined : this.#unused.afterAnswer(url, head);
-    const failure = isChallenge ? failureOfStatus(head.status, head.headers) : unused;
+    echoes.cleanHeaders(response.headers);
+    const reply = new NetworkReply(exchange, response);
+    const isChallenge = response.status < 300 && announcedChallenge(response.headers);
+    const unused = options.guest ? undefined : this.#unused.afterAnswer(url, response);
+    const failure = isChallenge ? failureOfStatus(response.status, response.headers) : unused;
     if (failure) {
       reply.cancel();
       return { failure };
@@ -126,11 +126,11 @@ export class Client {
 
   /** Opens connections to an origin ahead of need, until it has that many. */
   warm(origin: string, connections: number): void {
-    if (!this.#closed) this.#poolFor(origin).warm(connections);
+    if (!this.#closing.signal.aborted) this.#poolFor(origin).warm(connections);
   }
 
   multiplexes(origin: string): boolean {
-    return this.#pools.get(origin)?.protocol === 'http2';
+    return this.#pools.get(origin)?.multiplexes ?? false;
   }
 
   /** Whether a cookie, a credential or a header of the user's would go to this address. */
@@ -146,13 +146,11 @@ export class Client {
   configure(settings: Settings): void {
     this.#visitor.configure(settings);
     this.#meter.setRate(settings.maxRate);
-    this.#limits.connections = mostAtOnce(settings, false);
-    this.#limits.timeoutMs = Math.min(settings.timeout * 1000, LONGEST_TIMER_MS);
+    const { limits } = this.#dialOptions;
+    limits.connections = mostAtOnce(settings, false);
+    limits.timeoutMs = Math.min(settings.timeout * 1000, LONGEST_TIMER_MS);
     // HTTP/2's wide windows would let a server send megabytes ahead of a rate limit.
-    const http2 = settings.maxRate === null;
-    if (http2 !== this.#limits.http2) this.#retirePools();
-    this.#limits.http2 = http2;
-    this.#reroute({ proxy: settings.proxy, trustedHosts: settings.trustedHosts });
+    this.#reroute({ proxy: settings.proxy, trustedHosts: settings.trustedHosts, http2: settings.maxRate === null });
   }
 
   setSecrets(secrets: Secrets): void {
@@ -166,53 +164,32 @@ export class Client {
   }
 
   async close(): Promise<void> {
-    this.#closed = true;
-    clearInterval(this.#sweeper);
-    this.#retirePools();
-    for (const pool of this.#retired) pool.close();
+    this.#closing.abort();
     this.#meter.setRate(null);
   }
 
   #poolFor(origin: string): Pool {
     let pool = this.#pools.get(origin);
     if (pool) return pool;
-    if (this.#pools.size >= MANY_POOLS) this.#sweep(1000);
     // robots.txt and warm connections come before the start address itself.
     if (this.#startsDecide && this.#visitor.typedOrigins.has(origin)) {
       this.#dialOptions.guard.noteTyped(hostOf(new URL(origin)));
     }
-    pool = new Pool(origin, this.#dialOptions, this.#limits);
+    pool = new Pool(origin, this.#dialOptions);
     this.#pools.set(origin, pool);
     return pool;
   }
 
   /** Open connections were made under the old choices, so new requests do not use them. */
   #reroute(change: Partial<DialOptions>): void {
-    const route = ({ proxy, proxyCredentials, trustedHosts }: DialOptions): string =>
-      JSON.stringify([proxy, proxyCredentials, trustedHosts]);
+    const route = ({ proxy, proxyCredentials, trustedHosts, http2 }: DialOptions): string =>
+      JSON.stringify([proxy, proxyCredentials, trustedHosts, http2]);
     const changed = { ...this.#dialOptions, ...change };
-    if (route(changed) !== route(this.#dialOptions)) this.#retirePools();
+    if (route(changed) !== route(this.#dialOptions)) {
+      for (const pool of this.#pools.values()) pool.retire();
+      this.#pools.clear();
+    }
     this.#dialOptions = changed;
-  }
-
-  #retirePools(): void {
-    for (const pool of this.#pools.values()) this.#retired.add(pool);
-    this.#pools.clear();
-    this.#sweep(0);
-  }
-
-  #sweep(idleMs: number): void {
-    const now = performance.now();
-    for (const [origin, pool] of this.#pools) {
-      if (now - pool.usedAt < idleMs || pool.busy) continue;
-      this.#pools.delete(origin);
-      pool.close();
-    }
-    for (const pool of this.#retired) {
-      if (pool.busy) continue;
-      this.#retired.delete(pool);
-      pool.close();
-    }
   }
 }
 

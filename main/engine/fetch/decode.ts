@@ -4,7 +4,7 @@ import { BodyError, codeOf } from './faults.ts';
 
 export type Coding = 'gzip' | 'br' | 'zstd' | 'deflate';
 /** Gives the next chunk, or null at the whole end. */
-export type Source = () => Promise<Buffer | null>;
+export type ReadChunk = () => Promise<Buffer | null>;
 
 /** A body that arrives within these bounds is unpacked in one call, several times cheaper than a stream. */
 const ONE_CALL = { packedBytes: 512 * 1024, unpackedBytes: 2 * 1024 * 1024, ms: 1000 };
@@ -50,7 +50,7 @@ function unpackWhole(coding: Coding, packed: Buffer): Buffer | undefined {
 }
 
 /** Unpacks no faster than it is read, so a compression bomb costs no memory. */
-async function* unpackStream(coding: Coding, start: Buffer, rest: Source): AsyncGenerator<Buffer> {
+async function* unpackStream(coding: Coding, start: Buffer, rest: ReadChunk): AsyncGenerator<Buffer> {
   async function* packed(): AsyncGenerator<Buffer> {
     for (let chunk: Buffer | null = start; chunk; chunk = await rest()) yield chunk;
   }
@@ -66,13 +66,13 @@ async function* unpackStream(coding: Coding, start: Buffer, rest: Source): Async
   }
 }
 
-async function* unpack(coding: Coding, source: Source): AsyncGenerator<Buffer> {
+async function* unpack(coding: Coding, read: ReadChunk): AsyncGenerator<Buffer> {
   const chunks: Buffer[] = [];
   const deadline = performance.now() + ONE_CALL.ms;
   let size = 0;
   let ended = false;
   while (!ended && size <= ONE_CALL.packedBytes && (size < 2 || performance.now() < deadline)) {
-    const chunk = await source();
+    const chunk = await read();
     if (chunk) chunks.push(chunk);
     size += chunk?.length ?? 0;
     ended = !chunk;
@@ -81,7 +81,7 @@ async function* unpack(coding: Coding, source: Source): AsyncGenerator<Buffer> {
   try {
     const start = joined(chunks);
     const whole = ended ? unpackWhole(coding, start) : undefined;
-    if (!whole) yield* unpackStream(coding, start, source);
+    if (!whole) yield* unpackStream(coding, start, read);
     else if (whole.length > 0) yield whole;
   } catch (error) {
     throw asBodyError(error, coding);
@@ -89,8 +89,8 @@ async function* unpack(coding: Coding, source: Source): AsyncGenerator<Buffer> {
 }
 
 /** Undoes one content coding. */
-export function decoded(coding: Coding, source: Source): Source {
-  const chunks = unpack(coding, source);
+export function decoded(coding: Coding, read: ReadChunk): ReadChunk {
+  const chunks = unpack(coding, read);
   return async () => (await chunks.next()).value ?? null;
 }
 

@@ -1,12 +1,14 @@
 import { once } from 'node:events';
 import { isIP, type Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import QuickLRU from 'quick-lru';
 import { parseTyped } from '../../../app/addresses.ts';
 import { REASONS } from '../../../app/reasons.ts';
 import { codeOf, FetchError, failureOf, UNKNOWN_ISSUER } from './faults.ts';
 import type { AddressGuard } from './guard.ts';
 import type { Network } from './network.ts';
 import { chooseProxy, isSocks, type ProxyChoices, proxyHeaders } from './proxy.ts';
+import { addSystemRoots, secure, sharedContext } from './tls.ts';
 
 export interface DialOptions extends ProxyChoices {
   network: Network;
@@ -14,10 +16,14 @@ export interface DialOptions extends ProxyChoices {
   trustedHosts: string[];
   /** Names that have resolved in this run. When one stops resolving, it is the network that has gone. */
   knownHosts: Set<string>;
+  http2: boolean;
+  /** Changed in place when the settings change. */
+  limits: { connections: number; timeoutMs: number };
+  closing: AbortSignal;
 }
 
-/** An open socket, ready for its first request. */
-export interface Line {
+/** Ready for its first request. */
+export interface OpenSocket {
   socket: Socket;
   http2: boolean;
   /** Present when the socket ends at a proxy that forwards plain requests, which then carry these headers. */
@@ -37,47 +43,63 @@ function obviousAddresses(host: string): string[] | undefined {
   return /(?:^|\.)localhost\.?$/.test(host) ? ['127.0.0.1', '::1'] : undefined;
 }
 
-/** Opens sockets to one origin: name, guard, proxy, TLS. */
+/** Opens sockets to one origin: name, guard, proxy, TLS. undici's proxy agents have no SOCKS 4. */
 export class Dialer {
   readonly #target: URL;
   readonly #options: DialOptions;
   #proxy: Promise<URL | undefined> | undefined;
-  readonly #lookups = new Map<string, { addresses: Promise<string[]>; at: number }>();
+  readonly #lookups = new QuickLRU<string, Promise<string[]>>({ maxSize: 2, maxAge: ADDRESSES_FRESH_MS });
   #besideProxy: Promise<string[]> | undefined;
-  #tlsSession: Buffer | undefined;
+  readonly #tls: { session?: Buffer } = {};
+  /** One for each socket that is opening or open. Aborting it closes the socket. */
+  readonly #attempts = new Set<AbortController>();
+  #isClosed = false;
 
   constructor(target: URL, options: DialOptions) {
     this.#target = target;
     this.#options = options;
   }
 
-  /** Aborting `signal` closes whatever has been opened so far. */
-  async open(offerHttp2: boolean, signal: AbortSignal): Promise<Line> {
+  async open(offerHttp2: boolean, mayRepeat = true): Promise<OpenSocket> {
+    if (this.#isClosed) throw new FetchError({ reason: 'stopped' });
+    const attempt = new AbortController();
+    const { signal } = attempt;
+    const timer = setTimeout(() => attempt.abort(), this.#options.limits.timeoutMs);
+    this.#attempts.add(attempt);
     try {
-      return await this.#open(offerHttp2, signal);
+      // A name's lookup cannot be aborted.
+      const opened = await Promise.race([this.#open(offerHttp2, signal), once(signal, 'abort').then(() => undefined)]);
+      if (!opened) throw signal.reason;
+      opened.socket.once('close', () => this.#attempts.delete(attempt));
+      return opened;
     } catch (error) {
-      if (!UNKNOWN_ISSUER.test(codeOf(error))) throw error;
-      (await import('./tls.ts')).addSystemRoots();
-      return this.#open(offerHttp2, signal);
+      this.#attempts.delete(attempt);
+      if (signal.aborted) throw new FetchError({ reason: 'timeout' });
+      attempt.abort();
+      if (!mayRepeat || !UNKNOWN_ISSUER.test(codeOf(error))) throw error;
+      addSystemRoots();
+      return this.open(offerHttp2, false);
+    } finally {
+      clearTimeout(timer);
     }
   }
 
-  async #open(offerHttp2: boolean, signal: AbortSignal): Promise<Line> {
+  /** Closes every socket that it has opened or is opening. */
+  close(): void {
+    this.#isClosed = true;
+    for (const attempt of this.#attempts) attempt.abort();
+  }
+
+  async #open(offerHttp2: boolean, signal: AbortSignal): Promise<OpenSocket> {
     const target = this.#target;
     const host = hostOf(target);
     this.#proxy ??= chooseProxy(target, this.#options);
     const proxy = await this.#proxy;
-    const line = proxy
+    const plain = proxy
       ? await this.#throughProxy(proxy, signal)
       : { socket: await this.#connect(target, this.#options.guard.admit(host, await this.#resolve(host)), signal) };
-    if (target.protocol === 'http:') return { ...line, http2: false };
-
-    const { secure } = await import('./tls.ts');
-    const onSession = (session: Buffer): void => {
-      this.#tlsSession = session;
-    };
-    const handshake = { host, trusted: this.#trusts(target), offerHttp2, session: this.#tlsSession, onSession };
-    const socket = await secure(line.socket, handshake, signal);
+    if (target.protocol === 'http:') return { ...plain, http2: false };
+    const socket = await secure(plain.socket, { host, trusted: this.#trusts(target), offerHttp2, cache: this.#tls });
     return { socket, http2: socket.alpnProtocol === 'h2' };
   }
 
@@ -88,20 +110,24 @@ export class Dialer {
     socket.on('error', () => {});
     signal.addEventListener('abort', () => socket.destroy());
     // The root certificates are read while the first packet travels.
-    const preparing = to.protocol === 'https:' && import('./tls.ts').then((tls) => tls.sharedContext());
-    await Promise.all([once(socket, 'connect', { signal }), preparing]);
+    if (to.protocol === 'https:') setImmediate(sharedContext);
+    await once(socket, 'connect', { signal });
     return socket;
   }
 
-  async #throughProxy(proxy: URL, signal: AbortSignal): Promise<Omit<Line, 'http2'>> {
+  async #throughProxy(proxy: URL, signal: AbortSignal): Promise<Omit<OpenSocket, 'http2'>> {
     const host = hostOf(this.#target);
     this.#besideProxy ??= this.#resolveBeside(proxy, host);
     const addresses = this.#options.guard.admit(host, await this.#besideProxy);
     try {
       let socket = await this.#connect(proxy, await this.#resolve(hostOf(proxy)), signal);
       if (proxy.protocol === 'https:') {
-        const { secure } = await import('./tls.ts');
-        socket = await secure(socket, { host: hostOf(proxy), trusted: this.#trusts(proxy), offerHttp2: false }, signal);
+        socket = await secure(socket, {
+          host: hostOf(proxy),
+          trusted: this.#trusts(proxy),
+          offerHttp2: false,
+          cache: {},
+        });
       }
       if (this.#target.protocol === 'http:' && !isSocks(proxy)) return { socket, forwarding: proxyHeaders(proxy) };
       const { openTunnel } = await import('./tunnel.ts');
@@ -130,12 +156,7 @@ export class Dialer {
     const obvious = obviousAddresses(host);
     if (obvious) return obvious;
     const { network, knownHosts } = this.#options;
-    let lookup = this.#lookups.get(host);
-    if (!lookup || Date.now() - lookup.at > ADDRESSES_FRESH_MS) {
-      lookup = { addresses: network.resolve(host), at: Date.now() };
-      this.#lookups.set(host, lookup);
-    }
-    const addresses = await lookup.addresses.catch(() => []);
+    const addresses = await this.#lookups.getOrInsertComputed(host, () => network.resolve(host).catch(() => []));
     if (addresses.length === 0) {
       this.#lookups.delete(host);
       throw new FetchError({ reason: knownHosts.has(host) ? 'network-down' : 'host-not-found' });

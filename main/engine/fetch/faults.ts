@@ -17,8 +17,6 @@ export class BodyError extends FetchError {
 
 export const UNKNOWN_ISSUER = /^UNABLE_TO_(?:GET_ISSUER_CERT|VERIFY_LEAF)|SELF_SIGNED/;
 
-const MALFORMED = /^HPE_|^HTTPParserError/;
-
 /** By error code; the first match wins. */
 const FAULTS: [codes: RegExp, reason: Reason, detail?: string][] = [
   [/^(?:ENOTFOUND|ENODATA|EAI_)/, 'host-not-found'],
@@ -39,7 +37,7 @@ const FAULTS: [codes: RegExp, reason: Reason, detail?: string][] = [
   [/^ERR_SSL_|^EPROTO$/, 'bad-response', 'no secure connection could be agreed'],
   [/CERT|^INVALID_(?:CA|PURPOSE)|^PATH_LENGTH/, 'certificate', 'it is not valid'],
   [/^UND_ERR_HEADERS_OVERFLOW/, 'bad-response', 'its headers are too large'],
-  [MALFORMED, 'bad-response', 'its answer is not valid HTTP'],
+  [/^HPE_|^HTTPParserError|^UND_ERR_RES_CONTENT_LENGTH/, 'bad-response', 'its answer is not valid HTTP'],
   [/^UND_ERR_INVALID_ARG/, 'http-error', 'the request holds characters that HTTP cannot carry'],
 ];
 
@@ -47,12 +45,6 @@ export function codeOf(error: unknown): string {
   const { code, name } = error as NodeJS.ErrnoException;
   return typeof code === 'string' ? code : name;
 }
-
-/** undici has two more names for a head that it cannot use: for a length beside chunks, and for an unasked 100. */
-export const isMalformed = (error: unknown): boolean =>
-  MALFORMED.test(codeOf(error)) ||
-  codeOf(error) === 'UND_ERR_RES_CONTENT_LENGTH_MISMATCH' ||
-  (error as Error).message === 'bad response';
 
 /** Puts an error from the network into words. Its own message is left out: that may quote a secret. */
 export function failureOf(error: unknown): Failure {

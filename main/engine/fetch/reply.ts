@@ -1,5 +1,5 @@
-import { type Coding, decoded, joined, type Source, wrapsGzip } from './decode.ts';
-import type { Exchange, Head } from './exchange.ts';
+import { type Coding, decoded, joined, type ReadChunk, wrapsGzip } from './decode.ts';
+import type { Exchange, ResponseStart } from './exchange.ts';
 import { BodyError } from './faults.ts';
 
 const KEEP_PACKED_BYTES = 16 * 1024 * 1024;
@@ -16,31 +16,48 @@ const UNREADABLE = /\b(?:compress|dcb|dcz)\b/i;
 const GZIP_NAME = /\.(?:gz|tgz)"?(?:;|$)/i;
 const GZIP_TYPE = /^application\/(?:x-)?(?:gzip|gunzip|tgz|compressed-tar|gtar-compressed)\b/i;
 
-/** A server's answer, with its body still to be read or cancelled. */
-export class Reply {
+/** A response, with its body still to be read or cancelled. */
+export interface Reply {
   readonly status: number;
   /** Names are in lower case. Set-Cookie is left out. */
   readonly headers: Record<string, string>;
   readonly setCookie: boolean;
   /** How long the request waited for a connection. */
   readonly queuedMs: number;
+  /** Whether `read` undoes a content coding. */
+  readonly encoded: boolean;
+  /** The next decoded chunk, or null at the whole end. Rejects with a `BodyError` if cut, stalled or corrupt. */
+  read(): Promise<Buffer | null>;
+  /** After the end: the body as it travelled, if it was compressed and is small enough to have been kept. */
+  packed(): { coding: 'gzip' | 'br'; bytes: Buffer } | undefined;
+  /** Calls back when the last byte has arrived, unless a rate limit still holds it. */
+  whenCarried(then: () => void): void;
+  /** Drains a small rest to keep the connection, and otherwise aborts. */
+  cancel(): void;
+}
+
+export class NetworkReply implements Reply {
+  readonly status: number;
+  readonly headers: Record<string, string>;
+  readonly setCookie: boolean;
+  readonly queuedMs: number;
 
   readonly #exchange: Exchange;
   /** In the order in which the server applied them. */
   #codings: Coding[] = [];
-  #source: Source | undefined;
+  #readDecoded: ReadChunk | undefined;
   #peeked: Buffer | undefined;
   #packed: Buffer[] | undefined = [];
   #packedBytes = 0;
   #ended = false;
   #error: unknown;
 
-  constructor(exchange: Exchange, { status, headers, cookies }: Head) {
+  constructor(exchange: Exchange, { status, headers, cookies }: ResponseStart) {
     this.#exchange = exchange;
     this.status = status;
     this.headers = headers;
     this.setCookie = cookies.length > 0;
-    this.queuedMs = exchange.queuedMs;
+    this.queuedMs = exchange.sentAt - exchange.createdAt;
     const declared = headers['content-encoding'];
     if (!declared) return;
     this.#codings = declared.split(',').flatMap((name) => CODINGS.get(name.trim().toLowerCase()) ?? []);
@@ -49,26 +66,23 @@ export class Reply {
     }
   }
 
-  /** Whether `read` undoes a content coding. */
   get encoded(): boolean {
     return this.#codings.length > 0;
   }
 
-  /** Calls back when the last byte has arrived, unless a rate limit still holds it. */
   whenCarried(then: () => void): void {
     if (this.#exchange.isCarried) then();
-    else this.#exchange.onCarried = then;
+    else void this.#exchange.finished.promise.then(() => this.#exchange.isCarried && then());
   }
 
-  /** The next decoded chunk, or null at the whole end. Rejects with a `BodyError` if cut, stalled or corrupt. */
   async read(): Promise<Buffer | null> {
     try {
       if (this.#error) throw this.#error;
-      this.#source ??= this.#codings.reduceRight<Source>(
-        (source, coding) => decoded(coding, source),
+      this.#readDecoded ??= this.#codings.reduceRight<ReadChunk>(
+        (read, coding) => decoded(coding, read),
         () => this.#readPacked(),
       );
-      const chunk = await this.#source();
+      const chunk = await this.#readDecoded();
       this.#ended = chunk === null;
       return chunk;
     } catch (error) {
@@ -78,14 +92,12 @@ export class Reply {
     }
   }
 
-  /** After the end: the body as it travelled, if it was compressed and is small enough to have been kept. */
-  packed(): { coding: 'gzip' | 'br'; bytes: Buffer } | undefined {
+  packed(): ReturnType<Reply['packed']> {
     const [coding, another] = this.#codings;
     if (!this.#ended || !this.#packed?.length || another || (coding !== 'gzip' && coding !== 'br')) return undefined;
     return { coding, bytes: joined(this.#packed) };
   }
 
-  /** Drains a small rest to keep the connection, and otherwise aborts. */
   cancel(): void {
     if (this.#ended) return;
     this.#error ??= new BodyError({ reason: 'stopped' });

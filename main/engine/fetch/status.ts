@@ -39,7 +39,7 @@ const TRANSIENT = new Set<Reason>([
 /** A bad certificate is not among them: going on in the clear would hide it. */
 const NO_HTTPS_THERE = new Set<Reason>(['connection-refused', 'connection-lost', 'timeout', 'bad-response', 'proxy']);
 /** Not implemented, and version not supported. */
-const LASTING_STATUSES = new Set([501, 505]);
+const PERMANENT_STATUSES = new Set([501, 505]);
 
 /** The service that says, in a header, that this reply is its challenge. The status may be a success. */
 export function announcedChallenge(headers: Headers): string | undefined {
@@ -50,8 +50,8 @@ export function announcedChallenge(headers: Headers): string | undefined {
   return action === 'challenge' || action === 'captcha' ? 'AWS WAF' : undefined;
 }
 
-function challengeIn(head: Buffer): string | undefined {
-  const text = head.toString('latin1', 0, 65_536);
+function challengeIn(bodyStart: Buffer): string | undefined {
+  const text = bodyStart.toString('latin1', 0, 65_536);
   return CHALLENGE_PAGES.find(([, marks]) => marks.test(text))?.[0] ?? (CAPTCHA.test(text) ? 'a CAPTCHA' : undefined);
 }
 
@@ -76,9 +76,10 @@ function reasonOf(status: number): Reason {
   return status >= 500 && status < 600 ? 'server-error' : 'http-error';
 }
 
-/** Names a reply that is not the file. `head`, the start of its body, tells a bot challenge from a refusal. */
-export function failureOfStatus(status: number, headers: Headers, head?: Buffer): Failure {
-  const service = announcedChallenge(headers) ?? (head && CHALLENGE_STATUSES.has(status) && challengeIn(head));
+/** Names a reply that is not the file. The start of its body tells a bot challenge from a refusal. */
+export function failureOfStatus(status: number, headers: Headers, bodyStart?: Buffer): Failure {
+  const service =
+    announcedChallenge(headers) ?? (bodyStart && CHALLENGE_STATUSES.has(status) && challengeIn(bodyStart));
   if (service) return { reason: 'bot-challenge', status, detail: service };
   const failure = { reason: reasonOf(status), status };
   const wantsBasic = status === 401 && /^basic\b/i.test(headers['www-authenticate'] ?? '');
@@ -87,7 +88,7 @@ export function failureOfStatus(status: number, headers: Headers, head?: Buffer)
 
 /** Whether the same request may succeed a little later. */
 export const isTransient = ({ reason, status = 0 }: Failure): boolean =>
-  TRANSIENT.has(reason) && !LASTING_STATUSES.has(status);
+  TRANSIENT.has(reason) && !PERMANENT_STATUSES.has(status);
 
 export function retryAfterMs(headers: Headers): number | undefined {
   const value = headers['retry-after']?.trim() ?? '';

@@ -7,8 +7,8 @@ export interface Handshake {
   /** The user chose to accept this host's certificate whatever its faults. */
   trusted: boolean;
   offerHttp2: boolean;
-  session?: Buffer;
-  onSession?(session: Buffer): void;
+  /** Holds the host's latest session, for the next handshake to resume. */
+  cache: { session?: Buffer };
 }
 
 /** One for all connections: building it reads every root certificate. */
@@ -30,8 +30,7 @@ export function addSystemRoots(): void {
   for (const certificate of tls.getCACertificates('system')) sharedContext().context.addCACert(certificate);
 }
 
-export async function secure(socket: Socket, handshake: Handshake, signal: AbortSignal): Promise<TLSSocket> {
-  const { host, trusted, offerHttp2, session, onSession } = handshake;
+export async function secure(socket: Socket, { host, trusted, offerHttp2, cache }: Handshake): Promise<TLSSocket> {
   const secured = tls.connect({
     socket,
     host,
@@ -39,10 +38,12 @@ export async function secure(socket: Socket, handshake: Handshake, signal: Abort
     secureContext: sharedContext(),
     rejectUnauthorized: !trusted,
     ALPNProtocols: offerHttp2 ? ['h2', 'http/1.1'] : ['http/1.1'],
-    session,
+    session: cache.session,
   });
   secured.on('error', () => socket.destroy());
-  if (onSession) secured.on('session', onSession);
-  await once(secured, 'secureConnect', { signal });
+  secured.on('session', (session) => {
+    cache.session = session;
+  });
+  await once(secured, 'secureConnect');
   return secured;
 }

@@ -4,7 +4,7 @@ import { isPageType } from '../../../app/rules/type-names.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
 import { looksLikeSignIn } from '../watch/account.ts';
 import { carriesToken, hasStandIn } from './address-tokens.ts';
-import type { Head } from './exchange.ts';
+import type { ResponseStart } from './exchange.ts';
 import { lacksHttps } from './status.ts';
 import { originOf, type Visitor } from './visitor.ts';
 
@@ -39,7 +39,7 @@ export class UnusedCredentials {
     return lacksHttps(failure) && this.#isLastResort(plain) ? notInTheClear(plain) : failure;
   }
 
-  afterAnswer(url: Address, { status, headers }: Head): Failure | undefined {
+  afterAnswer(url: Address, { status, headers }: ResponseStart): Failure | undefined {
     const { visitor } = this;
     if (visitor.fallbacks.size > 0) this.#secured.add(originOf(url).replace('https:', 'http:'));
     if (status >= 400 || !(visitor.typedAddresses.has(url) || this.#led.has(url))) return undefined;
