@@ -14,6 +14,7 @@ import type {
 import type { Action, Counts, Progress, RunResult } from './progress.ts';
 import type { Settings, SettingsInput } from './project.ts';
 import type { Failure } from './reasons.ts';
+import type { RuleEdit } from './rule-edits.ts';
 
 export interface Preferences {
   theme: 'system' | 'light' | 'dark';
@@ -128,6 +129,8 @@ export interface Api {
   getSettings(id: string): Promise<Settings>;
   /** Saves the change and applies it, to a running copy or a finished one. */
   configure(id: string, change: Partial<SettingsInput>, secrets?: SecretsInput): Promise<void>;
+  /** Like `configure`, but two edits made at once both count. */
+  editRules(id: string, edit: RuleEdit): Promise<void>;
   rename(id: string, name: string): Promise<void>;
   pause(id: string): Promise<void>;
   /** Continues a paused, stopped or interrupted copy. */
@@ -138,6 +141,8 @@ export interface Api {
   undo(id: string): Promise<void>;
   prune(id: string): Promise<void>;
   act(id: string, action: Action): Promise<void>;
+  /** Saves a download that was rejected for its type. */
+  keep(id: string, url: string): Promise<void>;
   verify(id: string): Promise<Verification>;
   repair(id: string): Promise<void>;
 

@@ -143,4 +143,5 @@ export interface SearchHit {
   snippet: { text: string; match: boolean }[];
 }
 
-export type ExportFormat = 'folder' | 'zip' | 'warc' | 'wacz';
+export const EXPORT_FORMATS = ['folder', 'zip', 'warc', 'wacz'] as const;
+export type ExportFormat = (typeof EXPORT_FORMATS)[number];

@@ -2,11 +2,11 @@ import type { ServiceEvent } from './api.ts';
 import type { RefusalCode } from './errors.ts';
 
 /** How a call ends. Errors travel as values, because neither IPC nor JSON keeps their class. */
-export type Answer = { value?: unknown } | { error: { code: RefusalCode | 'bug'; message: string } };
+export type CallResult = { value?: unknown } | { error: { code: RefusalCode | 'bug'; message: string } };
 
 /** The window's line to the service. The desktop app's preload offers it as `window.sitefold`. */
 export interface Transport {
-  call(method: string, args: unknown[]): Promise<Answer>;
+  call(method: string, args: unknown[]): Promise<CallResult>;
   onEvent(listener: (event: ServiceEvent) => void): void;
 }
 
@@ -15,4 +15,4 @@ export const EVENT_CHANNEL = 'sitefold:event';
 
 export const SOCKET_PATH = '/api';
 export type SocketCall = { id: number; method: string; args: unknown[] };
-export type SocketMessage = { id: number; answer: Answer } | { event: ServiceEvent };
+export type SocketMessage = { id: number; answer: CallResult } | { event: ServiceEvent };

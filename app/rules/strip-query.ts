@@ -148,9 +148,21 @@ export function ruleAdding(rules: readonly string[], address: string, key: strin
   return result;
 }
 
-/** The rule that, put last, keeps every key at this path. Give the address as its URL key. */
-export function ruleKeepingApart(address: string): string {
+/**
+ * Rules under which the pages at `address`, a URL key, are saved apart. A `key` that is known to matter leaves the rule
+ * that names it. Without one, or where a wildcard covers it, a last rule keeps every key at this path.
+ */
+export function rulesKeepingApart(rules: readonly string[], address: string, key?: string): string[] {
   const { host, path } = partsOf(address);
+  const winnerOf = (list: readonly string[]) => winningRule(list.map(compileStripRule), host, path);
+  const winner = winnerOf(rules);
+  if (winner && key !== undefined) {
+    const keys = winner.keys.filter((other) => percentDecoded(other) !== key);
+    const rest = keys.length > 0 ? [formatStripRule({ pattern: winner.pattern, keys })] : [];
+    const narrowed = rules.flatMap((rule) => (rule === winner.text ? rest : rule));
+    if (!winnerOf(narrowed)?.strips(key)) return narrowed;
+  }
   // Doubled slashes must match whether or not they are folded.
-  return `${globLiteral(host + path).replace(/\/{2,}/g, '/*[/]')}=`;
+  const exemption = `${globLiteral(host + path).replace(/\/{2,}/g, '/*[/]')}=`;
+  return [...rules.filter((rule) => rule !== exemption), exemption];
 }

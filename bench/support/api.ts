@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { WebSocket } from 'ws';
 import type { Api } from '../../app/api.ts';
-import { type Answer, SOCKET_PATH, type SocketMessage } from '../../app/transport.ts';
+import { type CallResult, SOCKET_PATH, type SocketMessage } from '../../app/transport.ts';
 import { runUi } from '../../test/support/window.ts';
 import { type Bench, CLI } from './bench.ts';
 
@@ -15,7 +15,7 @@ export async function withApi(bench: Bench, use: (call: Call) => Promise<void>):
     const { host, origin, search } = new URL(ui.url);
     const socket = new WebSocket(`ws://${host}${SOCKET_PATH}${search}`, { origin });
     await once(socket, 'open');
-    let pending: PromiseWithResolvers<Answer> | undefined;
+    let pending: PromiseWithResolvers<CallResult> | undefined;
     socket.on('message', (data) => {
       const message: SocketMessage = JSON.parse(String(data));
       if ('answer' in message) pending?.resolve(message.answer);

@@ -2,8 +2,10 @@ import { isAbsolute, relative } from 'node:path';
 import { commandLine } from '../../app/options.ts';
 import type { Card, Halt } from '../../app/progress.ts';
 import type { Settings } from '../../app/project.ts';
-import type { Reason } from '../../app/reasons.ts';
-import { deadRules, ruleAdding, ruleKeepingApart } from '../../app/rules/strip-query.ts';
+import { REASONS, type Reason } from '../../app/reasons.ts';
+import { type Remedy, remedyForCard, remedyForHalt, remedyForReason } from '../../app/remedies.ts';
+import { editedSettings } from '../../app/rule-edits.ts';
+import { deadRules } from '../../app/rules/strip-query.ts';
 import { cardText } from '../../app/wording.ts';
 import { firstAddress } from '../service/setup.ts';
 import { type Line, styled } from './terminal.ts';
@@ -27,32 +29,32 @@ export const toRun = (label: string, command: string): Line => [`${label}: `, st
 
 export const indented = (lines: Line[]): Line[] => lines.map((line) => ['  ', line].flat());
 
-const signInCommand = (dir: string, url: string): string => commandLine(['login', url, '--out', shortPath(dir)]);
-
-function answerTo(card: Card, { dir, settings }: Subject): Line | undefined {
-  const resumeWith = (change: Partial<Settings>): string => commandOn(dir, 'resume', [], change);
-  switch (card.kind) {
-    case 'suggested-rule':
-      return toRun('To ignore it', resumeWith({ stripQuery: ruleAdding(settings.stripQuery, card.address, card.key) }));
-    case 'rule-merges-pages':
-      return toRun(
-        'To keep them apart',
-        resumeWith({ stripQuery: [...settings.stripQuery, ruleKeepingApart(card.examples[0])] }),
+function commandFor(remedy: Remedy, { dir, settings }: Subject): string {
+  switch (remedy.kind) {
+    case 'resume':
+      return commandOn(
+        dir,
+        'resume',
+        remedy.retry ? ['--retry'] : [],
+        remedy.edit && editedSettings(settings, remedy.edit),
       );
-    case 'runaway':
-      return toRun('To skip it', resumeWith({ filters: [...settings.filters, card.filter] }));
-    case 'signed-out':
-      return toRun('To sign in', signInCommand(dir, card.url));
-    case 'disk-low':
-    case 'needs-browser':
-      return undefined;
+    case 'sign-in':
+      return commandLine(['login', remedy.url, '--out', shortPath(dir)]);
+    case 'keep':
+      return commandOn(dir, 'keep', [remedy.url]);
+    case 'repair':
+      return commandOn(dir, 'verify', ['--repair']);
+    case 'force-update':
+      return commandOn(dir, 'update', ['--force']);
   }
 }
 
+export const remedyLines = (remedy: Remedy | undefined, subject: Subject): Line[] =>
+  remedy ? [toRun(remedy.label, commandFor(remedy, subject))] : [];
+
 export function cardLines(card: Card, subject: Subject): Line[] {
   const { title, body } = cardText(card);
-  const answer = answerTo(card, subject);
-  return [styled('yellow', title), ...indented(answer ? [body, answer] : [body])];
+  return [styled('yellow', title), ...indented([body, ...remedyLines(remedyForCard(card), subject)])];
 }
 
 export function deadRuleLines({ stripQuery }: Settings): Line[] {
@@ -62,67 +64,16 @@ export function deadRuleLines({ stripQuery }: Settings): Line[] {
   ]);
 }
 
-export function continueAfter(halt: Halt | undefined, { dir, settings }: Subject): Line[] {
-  if (halt === 'same-page') return [toRun('If the site really has changed so', commandOn(dir, 'update', ['--force']))];
-  if (halt !== 'signed-out') return [toRun('To continue', commandOn(dir, 'resume'))];
-  return [
-    toRun('To continue', signInCommand(dir, firstAddress(settings))),
-    toRun('Or, with fresh cookies', commandOn(dir, 'resume', ['--cookies', 'cookies.txt'])),
-  ];
+export function continueAfter(halt: Halt | undefined, subject: Subject): Line[] {
+  const lines = remedyLines(remedyForHalt(halt, firstAddress(subject.settings)), subject);
+  if (halt !== 'signed-out') return lines;
+  return [...lines, toRun('Or, with fresh cookies', commandOn(subject.dir, 'resume', ['--cookies', 'cookies.txt']))];
 }
 
-/** The command that carries out a reason's next step, for an address that it applies to. */
-export function remedyFor(reason: Reason, url: string, { dir, settings }: Subject): string | undefined {
-  const resumeWith = (change: Partial<Settings>): string => commandOn(dir, 'resume', [], change);
-  const retryWith = (change?: Partial<Settings>): string => commandOn(dir, 'resume', ['--retry'], change);
-  if (!URL.canParse(url)) return undefined;
-  const { host, hostname } = new URL(url);
-  switch (reason) {
-    case 'page-limit':
-      return resumeWith({ maxPages: null });
-    case 'size-limit':
-      return resumeWith({ maxSize: null });
-    case 'file-too-large':
-      return settings.maxFileSize === null ? undefined : resumeWith({ maxFileSize: null });
-    case 'depth':
-      return resumeWith({ depth: null });
-    case 'robots':
-      return resumeWith({ obeyRobots: false });
-    case 'foreign-host':
-      return resumeWith({ allowedHosts: [...settings.allowedHosts, host] });
-    case 'certificate':
-      return retryWith({ trustedHosts: [...settings.trustedHosts, hostname] });
-    case 'timeout':
-      return retryWith({ timeout: settings.timeout * 4 });
-    case 'server-busy':
-      return retryWith({ gentle: true });
-    case 'sign-in':
-    case 'sign-in-instead':
-    case 'forbidden':
-      return signInCommand(dir, url);
-    case 'html-instead':
-    case 'text-instead':
-    case 'binary-instead':
-    case 'cannot-embed':
-      return commandOn(dir, 'keep', [url]);
-    case 'file-missing':
-    case 'file-damaged':
-    case 'link-broken':
-      return commandOn(dir, 'verify', ['--repair']);
-    case 'not-fetched':
-      return commandOn(dir, 'resume');
-    case 'connection-lost':
-    case 'cut-short':
-    case 'corrupt-body':
-    case 'server-error':
-    case 'robots-unreachable':
-    case 'cannot-save':
-      return retryWith();
-    default:
-      return undefined;
-  }
-}
-
-export function nextStep(next: string, command: string | undefined): Line[] {
-  return command ? [next, styled('cyan', command)] : [next];
+/** A reason's next step in words, and as a command for an address that it applies to. */
+export function nextStep(reason: Reason, url: string, subject: Subject): Line[] {
+  const remedy = remedyForReason(reason, url);
+  // A file can also be too large for a ceiling that no option lifts.
+  const helps = remedy && !(reason === 'file-too-large' && subject.settings.maxFileSize === null);
+  return [REASONS[reason].next, ...(helps ? [styled('cyan', commandFor(remedy, subject))] : [])];
 }

@@ -9,9 +9,9 @@ import { beginSignIn } from '../engine/render/sign-in.ts';
 import { readStore, refuseIfBusy } from '../service/project-access.ts';
 import { type Change, firstAddress, setUp } from '../service/setup.ts';
 import { installedBrowser } from '../service/system.ts';
-import { type CopyOptions, planContinuing, planCopy, startingAt } from './copying.ts';
-import { runAndSumUp, secretStore, type TakeThread } from './run-job.ts';
-import { EXIT, interruption, print, tell } from './terminal.ts';
+import { type CopyOptions, startingAt } from './copying.ts';
+import { plans, runAndSumUp } from './run-job.ts';
+import { interruption, print, tell } from './terminal.ts';
 
 /** A try at a site that is not there is not worth continuing. */
 async function wasMistyped(dir: string): Promise<boolean> {
@@ -36,12 +36,7 @@ async function signInAt(url: string): Promise<BrowserIdentity> {
   throw new Refusal('cancelled', 'The sign-in was cancelled, and nothing was stored.');
 }
 
-export async function login(
-  url: string,
-  change: Change,
-  options: CopyOptions,
-  takeThread: TakeThread,
-): Promise<number> {
+export async function login(url: string, change: Change, options: CopyOptions): Promise<void> {
   const { out: dir } = options;
   const continues = isProject(dir) && !(await wasMistyped(dir));
   // Whatever would be refused is refused before the person has signed in for nothing.
@@ -56,20 +51,14 @@ export async function login(
   const signIn = await signInAt(withTokens(firstAddress(settings), secrets.tokens ?? {}, () => true));
   tell([`Took ${counted(signIn.cookies.length, 'cookie')} from the browser.`]);
   const plan = continues
-    ? await planContinuing(dir, { kind: 'copy' }, { ...change, signIn }, options)
-    : await planCopy(startingAt([url], { ...change, signIn }), options);
-  return runAndSumUp({ ...plan, actions: [{ kind: 'retry-all' }] }, options.json, takeThread);
+    ? await plans.job(dir, { kind: 'copy' }, { change: { ...change, signIn }, name: options.name })
+    : await plans.copy(dir, startingAt([url], { ...change, signIn }), options.name);
+  return runAndSumUp(plan, options.json);
 }
 
-export async function logout(dir: string): Promise<number> {
-  if (!isProject(dir) && (await secretStore.remove(dir))) {
-    print(['That copy is gone, and the secrets that were stored for it are now forgotten.']);
-    return EXIT.done;
-  }
-  const project = readProject(dir);
-  // A running copy holds the secrets in memory, and would store them again.
-  refuseIfBusy(dir);
-  await secretStore.forget({ dir, project });
+export async function logout(dir: string): Promise<void> {
+  if (await plans.logoutOfGone(dir))
+    return print(['That copy is gone, and the secrets that were stored for it are now forgotten.']);
+  await plans.logout(dir);
   print(['No sign-in, cookie, header or password is stored for this copy now. Its files are untouched.']);
-  return EXIT.done;
 }

@@ -1,5 +1,5 @@
 import { setFlagsFromString } from 'node:v8';
-import { startThread } from '../service/thread.ts';
+import { warmUp } from '../service/thread.ts';
 
 const command = process.argv[2] ?? '';
 
@@ -9,9 +9,6 @@ const command = process.argv[2] ?? '';
 if (command !== 'export') setFlagsFromString('--heap-growing-percent=300');
 
 // The engine loads on its own thread while this one reads the options, so nothing else is imported before it.
-const startsRun = ['copy', 'resume', 'update', 'demo'].includes(command);
-const warmThread = startsRun ? startThread('run-worker') : undefined;
+if (['copy', 'resume', 'update', 'demo'].includes(command)) warmUp();
 
-void import('./program.ts').then(async ({ runProgram }) => {
-  process.exitCode = await runProgram(process.argv.slice(2), warmThread);
-});
+void import('./program.ts').then(({ runProgram }) => runProgram(process.argv.slice(2)));

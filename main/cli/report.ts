@@ -1,20 +1,13 @@
 import { Refusal } from '../../app/errors.ts';
 import { LEDGER_TABS, type LedgerRows, type LedgerTab } from '../../app/ledger.ts';
 import { equivalentCommand } from '../../app/options.ts';
-import type { Project } from '../../app/project.ts';
 import { REASONS } from '../../app/reasons.ts';
+import { remedyForReason } from '../../app/remedies.ts';
 import { counted, formatCount, outcomeHeadline, updateSentence } from '../../app/wording.ts';
-import { writeCsv } from '../engine/ledger/csv.ts';
-import { ledgerPage, rowBatches } from '../engine/ledger/page.ts';
-import { writeJsonReport } from '../engine/ledger/report.ts';
-import { readProject } from '../engine/project.ts';
-import { isLocked } from '../engine/store/lock.ts';
-import type { Store } from '../engine/store/store.ts';
-import { ledgerGaps } from '../engine/verify/ledger-gaps.ts';
-import { readStore } from '../service/project-access.ts';
-import { cardLines, commandOn, indented, remedyFor, shortPath, toRun } from './advice.ts';
+import * as queries from '../service/operations/queries.ts';
+import { cardLines, commandOn, indented, remedyLines, shortPath, toRun } from './advice.ts';
 import { gapSections, savedSentence, section } from './summary.ts';
-import { EXIT, type Line, print, printJson, printStream, styled } from './terminal.ts';
+import { type Line, type Output, print, printJson, printStream, styled } from './terminal.ts';
 
 const ROWS_SHOWN = 10;
 const COMMAND_URLS_SHOWN = 10;
@@ -28,17 +21,14 @@ const CSV_KINDS = new Map<string, LedgerTab>([
   ['failures', 'problems'],
 ]);
 
-function stateLine(store: Store, dir: string): Line {
-  const outcome = store.meta('outcome');
-  if (isLocked(dir)) return 'Being copied now';
-  if (outcome && !store.meta('running')) return outcomeHeadline(outcome);
-  return toRun('Interrupted. To continue', commandOn(dir, 'resume'));
-}
-
-function overview(store: Store, dir: string, { name, settings }: Project): Line[] {
+async function overview(dir: string): Promise<Line[]> {
+  const { name, settings } = queries.readProject(dir);
+  const { isLocked, outcome, counts } = await queries.describeFolder(dir);
+  const troubles = await queries.troubles(dir);
   const subject = { dir, settings };
-  function listed<Tab extends LedgerTab>(heading: string, tab: Tab, linesOf: (row: LedgerRows[Tab]) => Line[]): Line[] {
-    const { total, rows } = ledgerPage(store, { tab, offset: 0, limit: ROWS_SHOWN });
+  const lastRun = outcome ? outcomeHeadline(outcome) : toRun('Interrupted. To continue', commandOn(dir, 'resume'));
+  async function listed<Tab extends LedgerTab>(heading: string, tab: Tab, linesOf: (row: LedgerRows[Tab]) => Line[]) {
+    const { total, rows } = await queries.ledger(dir, { tab, offset: 0, limit: ROWS_SHOWN });
     const rest = total > rows.length ? [toRun('All of them', commandOn(dir, 'report', ['--csv', tab]))] : [];
     return section(`${heading} (${formatCount(total)})`, [...rows.flatMap(linesOf), ...rest]);
   }
@@ -46,13 +36,13 @@ function overview(store: Store, dir: string, { name, settings }: Project): Line[
   return [
     styled('bold', name),
     ...indented([
-      stateLine(store, dir),
-      savedSentence(store.counts()),
+      isLocked ? 'Being copied now' : lastRun,
+      savedSentence(counts),
       ...(settings.startUrls.length <= COMMAND_URLS_SHOWN
         ? [toRun('Made as by', equivalentCommand(settings, shortPath(dir)))]
         : []),
     ]),
-    ...listed('Duplicates', 'duplicates', ({ path, key, count, ignoredKeys, rule }) => [
+    ...(await listed('Duplicates', 'duplicates', ({ path, key, count, ignoredKeys, rule }) => [
       [
         `${path ?? key}: ${counted(count, 'address', 'addresses')}`,
         styled(
@@ -60,58 +50,47 @@ function overview(store: Store, dir: string, { name, settings }: Project): Line[
           `${ignoredKeys.length ? `, ignoring ${ignoredKeys.join(', ')}` : ''}${rule ? ` (rule ${rule})` : ''}`,
         ),
       ],
-    ]),
-    ...listed('Type mismatches', 'mismatches', ({ url, declared, detected, reason, path }) => [
+    ])),
+    ...(await listed('Type mismatches', 'mismatches', ({ url, declared, detected, reason, path }) => [
       url,
       ...indented([
         `Declared as ${declared ?? 'nothing'}, but is ${detected}. ${reason ? `Rejected: ${REASONS[reason].says}` : `Saved as ${path}`}`,
       ]),
-    ]),
-    ...listed('Dropped from sitemaps', 'sitemap', ({ url, host, reason }) => {
-      const remedy = allowed.has(host) ? undefined : remedyFor(reason, url, subject);
+    ])),
+    ...(await listed('Dropped from sitemaps', 'sitemap', ({ url, host, reason }) => {
+      const remedy = allowed.has(host) ? undefined : remedyForReason(reason, url);
       allowed.add(host);
-      return [
-        [url, styled('dim', `  (${REASONS[reason].says})`)],
-        ...indented(remedy ? [toRun('To allow this host', remedy)] : []),
-      ];
-    }),
-    ...gapSections(ledgerGaps(store), subject),
-    ...store.cards().flatMap((card) => ['', ...cardLines(card, subject)]),
+      return [[url, styled('dim', `  (${REASONS[reason].says})`)], ...indented(remedyLines(remedy, subject))];
+    })),
+    ...gapSections(troubles, subject),
+    ...troubles.cards.flatMap((card) => ['', ...cardLines(card, subject)]),
   ];
 }
 
-function* changedRows(store: Store): Generator<LedgerRows['changes']> {
-  for (const rows of rowBatches(store, 'changes')) yield* rows;
-}
-
-function printChanges(store: Store, dir: string): void {
+async function printChanges(dir: string): Promise<void> {
   const tally = { new: 0, changed: 0, gone: 0, kept: 0, startedAt: '' };
   let example: string | undefined;
-  for (const { kind, url, reason, hasDiff } of changedRows(store)) {
+  const wasUpdated = await queries.eachChange(dir, ({ kind, url, reason, hasDiff }) => {
     tally[kind]++;
     if (hasDiff) example ??= url;
     print([[kind.padEnd(9), url, styled('dim', reason ? `  (${REASONS[reason].says})` : '')]]);
-  }
+  });
   print([
-    store.meta('update') ? styled('bold', updateSentence(tally)) : 'This copy has no update to show.',
+    wasUpdated ? styled('bold', updateSentence(tally)) : 'This copy has no update to show.',
     ...(example ? [toRun("To see a page's changes", commandOn(dir, 'diff', [example]))] : []),
     ...(tally.gone ? [toRun('To remove what is gone', commandOn(dir, 'prune'))] : []),
   ]);
 }
 
-export async function report(
-  dir: string,
-  options: { json?: boolean; csv?: string; changes?: boolean },
-): Promise<number> {
-  const { json, csv, changes } = options;
+export async function report(dir: string, { json, csv, changes }: Output & { csv?: string; changes?: boolean }) {
   const tab = CSV_KINDS.get(csv?.toLowerCase() ?? '');
   if (csv !== undefined && !tab) {
     throw new Refusal('bad-input', `--csv: "${csv}" is not one of ${LEDGER_TABS.join(', ')}`);
   }
-  await readStore(dir, (store) => {
-    if (tab) return printStream((out) => writeCsv(store, tab, out));
-    if (changes) return json ? printJson([...changedRows(store)]) : printChanges(store, dir);
-    return json ? printStream((out) => writeJsonReport(store, out)) : print(overview(store, dir, readProject(dir)));
-  });
-  return EXIT.done;
+  if (tab) return printStream((out) => queries.writeCsv(dir, tab, out));
+  if (!changes) return json ? printStream((out) => queries.writeReport(dir, out)) : print(await overview(dir));
+  if (!json) return printChanges(dir);
+  const rows: LedgerRows['changes'][] = [];
+  await queries.eachChange(dir, (row) => rows.push(row));
+  printJson(rows);
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { GapGroup, Verification } from '../../app/ledger.ts';
 import type { Counts, RunResult, UpdateSummary } from '../../app/progress.ts';
 import { REASONS } from '../../app/reasons.ts';
+import { remedyForReason } from '../../app/remedies.ts';
 import {
   counted,
   failureText,
@@ -13,7 +14,7 @@ import {
   updateSentence,
 } from '../../app/wording.ts';
 import { firstAddress } from '../service/setup.ts';
-import { cardLines, commandOn, continueAfter, indented, nextStep, remedyFor, type Subject, toRun } from './advice.ts';
+import { cardLines, commandOn, continueAfter, indented, nextStep, remedyLines, type Subject, toRun } from './advice.ts';
 import { type Line, styled } from './terminal.ts';
 
 const EXAMPLES_SHOWN = 3;
@@ -35,7 +36,7 @@ function gapLines(groups: GapGroup[], subject?: Subject): Line[] {
       ...examples
         .slice(0, EXAMPLES_SHOWN)
         .map(({ url, referrer }): Line => [url, styled('dim', referrer ? `  (linked from ${referrer})` : '')]),
-      ...(subject ? nextStep(REASONS[reason].next, remedyFor(reason, examples[0]?.url ?? '', subject)) : []),
+      ...(subject ? nextStep(reason, examples[0]?.url ?? '', subject) : []),
     ]),
   ]);
 }
@@ -64,13 +65,13 @@ function ledgerLines(counts: Counts): Line[] {
 function troubleLines({ ending, failure, halt, limit }: RunResult, subject: Subject): Line[] {
   const lines: Line[] = halt ? [haltSentence(halt)] : [];
   if (failure) {
-    const { says, next } = failureText(failure);
+    const { says } = failureText(failure);
     lines.push(ending === 'nothing' ? failure.url : `${says}: ${failure.url}`);
-    lines.push(...nextStep(next, remedyFor(failure.reason, failure.url, subject)));
+    lines.push(...nextStep(failure.reason, failure.url, subject));
   }
   if (limit) {
     lines.push(`${REASONS[limit].says}.`);
-    lines.push(toRun('To copy the rest', remedyFor(limit, firstAddress(subject.settings), subject) ?? ''));
+    lines.push(...remedyLines(remedyForReason(limit, firstAddress(subject.settings)), subject));
   }
   if (halt || (ending === 'stopped' && !limit)) lines.push(...continueAfter(halt, subject));
   return lines;

@@ -3,7 +3,9 @@ import { finished } from 'node:stream/promises';
 import { WriteStream } from 'node:tty';
 import { styleText } from 'node:util';
 
-export const EXIT = { done: 0, failed: 1, usage: 2, interrupted: 130 } as const;
+export const EXIT = { failed: 1, usage: 2, interrupted: 130 } as const;
+
+export type Output = { json?: boolean };
 
 /** Control characters, and those that reorder text or break its line. */
 const UNSAFE = /[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;

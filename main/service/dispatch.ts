@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import type { Api } from '../../app/api.ts';
-import { LEDGER_TABS } from '../../app/ledger.ts';
-import type { Answer } from '../../app/transport.ts';
+import { EXPORT_FORMATS, LEDGER_TABS } from '../../app/ledger.ts';
+import { EDITED_LISTS } from '../../app/rule-edits.ts';
+import type { CallResult } from '../../app/transport.ts';
 import { preferencesSchema } from './library.ts';
 import { asRefusal, messageOf } from './refusals.ts';
 
@@ -35,6 +36,14 @@ const action = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('dismiss'), card: text }),
 ]);
 
+const ruleEdit = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('set'), settings }),
+  z.object({ kind: z.literal('add'), list: z.enum(EDITED_LISTS), entry: text }),
+  z.object({ kind: z.literal('ignore-key'), address: z.url(), key: text }),
+  z.object({ kind: z.literal('keep-apart'), address: z.url(), key: text.optional() }),
+  z.object({ kind: z.literal('wait-longer') }),
+]);
+
 const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   environment: [],
   setPreferences: [preferencesSchema.extend({ libraryFolder: text }).partial()],
@@ -56,6 +65,7 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   forgetSignIn: [id],
   getSettings: [id],
   configure: [id, settings, secrets],
+  editRules: [id, ruleEdit],
   rename: [id, text.trim()],
   pause: [id],
   resume: [id],
@@ -64,6 +74,7 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   undo: [id],
   prune: [id],
   act: [id, action],
+  keep: [id, text],
   verify: [id],
   repair: [id],
   ledger: [id, ledgerQuery],
@@ -75,15 +86,15 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   diff: [id, rowId],
   readerUrl: [id, text.optional()],
   search: [id, text, z.int().positive().optional()],
-  exportCopy: [id, z.enum(['folder', 'zip', 'warc', 'wacz']), text],
+  exportCopy: [id, z.enum(EXPORT_FORMATS), text],
   cancelExport: [id],
 };
 
 const isMethod = (name: unknown): name is keyof Api => typeof name === 'string' && Object.hasOwn(PARAMETERS, name);
-const badCall = (message: string): Answer => ({ error: { code: 'bad-input', message } });
+const badCall = (message: string): CallResult => ({ error: { code: 'bad-input', message } });
 
 /** The one gate between a window and the service, whichever way the call came. It never throws. */
-export async function callApi(api: Api, method: unknown, args: unknown): Promise<Answer> {
+export async function callApi(api: Api, method: unknown, args: unknown): Promise<CallResult> {
   if (!isMethod(method)) return badCall('Sitefold has no such request.');
   if (!Array.isArray(args)) return badCall(`${method} needs a list of arguments.`);
   // JSON turns a skipped argument into null.
@@ -92,13 +103,8 @@ export async function callApi(api: Api, method: unknown, args: unknown): Promise
   const issue = parsed[at]?.error?.issues[0];
   if (issue) return badCall(`${[`${method}, argument ${at + 1}`, ...issue.path].join(', ')}: ${issue.message}`);
   try {
-    return {
-      value: await Reflect.apply(
-        api[method],
-        api,
-        parsed.map(({ data }) => data),
-      ),
-    };
+    const values = parsed.map(({ data }) => data);
+    return { value: await Reflect.apply(api[method], api, values) };
   } catch (error) {
     const refusal = asRefusal(error);
     if (!refusal) console.error(error);

@@ -1,5 +1,4 @@
 import { MessageChannel } from 'node:worker_threads';
-import type { BirpcReturn } from 'birpc';
 import type { Action, Progress, RunResult } from '../../app/progress.ts';
 import type { Project, Settings } from '../../app/project.ts';
 import { NO_SECRETS, type Secrets } from '../engine/fetch/secrets.ts';
@@ -8,16 +7,16 @@ import type { Job } from '../engine/run.ts';
 import { serveDemoOf } from './demo.ts';
 import type { Platform } from './platform.ts';
 import { connectToThread } from './rpc.ts';
-import type { RunHost, RunWorker } from './run-worker.ts';
+import type { RunHost, RunWorker, Steering } from './run-worker.ts';
 import type { SecretStore } from './secret-store.ts';
 import { refuseIdleCookies, withoutOldTokens } from './setup.ts';
-import { endThread, type Thread } from './thread.ts';
+import { endThread, takeRunThread } from './thread.ts';
 
 export interface RunPlan {
   dir: string;
   project: Project;
   job: Job;
-  settings?: Settings;
+  settings: Settings;
   actions?: Action[];
   /** Left out for a job that needs no network, which then neither reads nor changes what is stored. */
   secrets?: Secrets;
@@ -29,22 +28,21 @@ export interface RunSurroundings extends Pick<Platform, 'openBrowser' | 'systemP
   onProgress(progress: Progress): void;
 }
 
-type Remote = BirpcReturn<RunWorker, RunHost>;
-
 export interface HostedRun {
   /** Settles once the thread is gone and the project is free. */
   done: Promise<RunResult>;
   /** False if the run ended first. */
-  steer(request: (run: Remote) => Promise<boolean>): Promise<boolean>;
+  steer<Method extends keyof Steering>(method: Method, ...args: Parameters<Steering[Method]>): Promise<boolean>;
 }
 
 export const needsNetwork = ({ kind }: Job): boolean => kind === 'copy' || kind === 'update' || kind === 'repair';
 
-/** Runs one job on `thread`, and ends the thread whatever happens. */
-export async function hostRun(thread: Thread, plan: RunPlan, around: RunSurroundings): Promise<HostedRun> {
+/** Runs one job on a thread of its own, and ends the thread whatever happens. */
+export async function hostRun(plan: RunPlan, around: RunSurroundings): Promise<HostedRun> {
   const { dir, project, job, actions } = plan;
   let { secrets } = plan;
   const { secretStore, attended, systemProxy } = around;
+  const thread = takeRunThread();
   const { port1, port2 } = new MessageChannel();
   const closeBrowser = serveBrowser(around.openBrowser, port1);
   let closeDemo: (() => Promise<void>) | undefined;
@@ -67,24 +65,21 @@ export async function hostRun(thread: Thread, plan: RunPlan, around: RunSurround
     secrets = setup.secrets;
     if (secrets && needsNetwork(job)) refuseIdleCookies(settings ?? project.settings, secrets);
     if (needsNetwork(job)) closeDemo = await serveDemoOf(dir, project);
-    const hasSystemProxy = systemProxy !== undefined;
-    await remote.start(
-      { dir, job, settings, actions, secrets: secrets ?? NO_SECRETS, attended, hasSystemProxy },
-      port2,
-    );
+    const request = { dir, job, settings, actions, secrets: secrets ?? NO_SECRETS, attended };
+    await remote.start(request, systemProxy !== undefined, port2);
     isStarted = true;
     // Only now, so that a run refused as busy leaves the secrets of the one that owns the project alone.
     if (secrets) await secretStore.save(plan, secrets, settings);
   } catch (error) {
-    if (isStarted) await Promise.allSettled([remote.stop(), remote.outcome()]);
+    if (isStarted) await Promise.allSettled([remote.steer('stop', []), remote.outcome()]);
     await release();
     throw error;
   }
 
   return {
     done: remote.outcome().finally(release),
-    steer: (request) =>
-      request(remote).catch((error) => {
+    steer: (method, ...args) =>
+      remote.steer(method, args).catch((error) => {
         if (remote.$closed) return false;
         throw error;
       }),

@@ -1,9 +1,10 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { ServiceEvent } from '../../app/api.ts';
 import { Refusal } from '../../app/errors.ts';
-import type { ExportFormat, SearchHit, Verification } from '../../app/ledger.ts';
+import type { ExportFormat, SearchHit } from '../../app/ledger.ts';
 import type { Library } from './library.ts';
 import type { QueryPool, Remote } from './query-pool.ts';
+import type { Queries } from './query-worker.ts';
 import { serveCopy } from './reader/server.ts';
 
 type Task = Extract<ServiceEvent, { kind: 'task' }>['task'];
@@ -39,7 +40,7 @@ export class Reading {
     return (await use.reader).urlOf(path);
   }
 
-  verify(id: string): Promise<Verification & { damaged: number[] }> {
+  verify(id: string): ReturnType<Queries['verify']> {
     return this.#task(id, 'verify', (queries, dir) => queries.verify(dir));
   }
 

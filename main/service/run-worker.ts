@@ -1,20 +1,14 @@
 import type { MessagePort } from 'node:worker_threads';
-import type { Action, Progress } from '../../app/progress.ts';
-import type { Settings } from '../../app/project.ts';
+import type { Progress } from '../../app/progress.ts';
 import type { Secrets } from '../engine/fetch/secrets.ts';
 import { browserOver } from '../engine/render/bridge.ts';
-import { type Job, type Run, startRun } from '../engine/run.ts';
+import { type Run, type RunOptions, startRun } from '../engine/run.ts';
 import { connectToHost } from './rpc.ts';
 
-export interface RunRequest {
-  dir: string;
-  job: Job;
-  settings?: Settings;
-  actions?: Action[];
-  secrets: Secrets;
-  attended: boolean;
-  hasSystemProxy: boolean;
-}
+type RunRequest = Pick<RunOptions, 'dir' | 'job' | 'settings' | 'actions' | 'secrets' | 'attended'>;
+
+/** What a host may ask of a run under way. */
+export type Steering = Omit<Run, 'done'>;
 
 export interface RunHost {
   progress(progress: Progress): void;
@@ -27,17 +21,8 @@ export type RunWorker = typeof functions;
 let run: Run;
 let isOver = false;
 
-/** Answers false when the run ended before the request arrived, so that the host can start another. */
-const whileRunning =
-  <Args extends unknown[]>(steer: (...args: Args) => unknown) =>
-  async (...args: Args): Promise<boolean> => {
-    if (isOver) return false;
-    await steer(...args);
-    return true;
-  };
-
 const functions = {
-  start({ hasSystemProxy, ...request }: RunRequest, browserPort: MessagePort): void {
+  start(request: RunRequest, hasSystemProxy: boolean, browserPort: MessagePort): void {
     run = startRun({
       ...request,
       systemProxy: hasSystemProxy ? (url) => host.systemProxy(url) : undefined,
@@ -51,13 +36,12 @@ const functions = {
     run.done.then(markOver, markOver);
   },
   outcome: () => run.done,
-  pause: whileRunning(() => run.pause()),
-  resume: whileRunning(() => run.resume()),
-  stop: whileRunning(() => run.stop()),
-  configure: whileRunning((settings: Settings) => run.configure(settings)),
-  act: whileRunning((action: Action) => run.act(action)),
-  setSecrets: whileRunning((secrets: Secrets) => run.setSecrets(secrets)),
-  rename: whileRunning((name: string) => run.rename(name)),
+  /** False when the run ended before the request arrived, so that the host can start another. */
+  async steer(method: keyof Steering, args: unknown[]): Promise<boolean> {
+    if (isOver) return false;
+    await Reflect.apply(run[method], run, args);
+    return true;
+  },
 };
 
 const host: ReturnType<typeof connectToHost<RunHost, object>> = connectToHost<RunHost, object>(functions);

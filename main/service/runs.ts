@@ -1,28 +1,29 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Refusal } from '../../app/errors.ts';
-import type { Action, RunResult } from '../../app/progress.ts';
+import type { Action } from '../../app/progress.ts';
+import { editedSettings, type RuleEdit } from '../../app/rule-edits.ts';
 import { NO_SECRETS } from '../engine/fetch/secrets.ts';
-import type { Job } from '../engine/run.ts';
 import type { CopyStates } from './copy-states.ts';
 import { type HostedRun, hostRun, needsNetwork, type RunPlan } from './hosted-run.ts';
 import type { Library } from './library.ts';
+import type { Amendments, Job, Plans } from './operations/plans.ts';
 import type { Platform } from './platform.ts';
-import { refuseIfBusy, renameProject } from './project-access.ts';
+import { renameProject } from './project-access.ts';
 import { closingRefusal } from './query-pool.ts';
 import { asRefusal, messageOf } from './refusals.ts';
+import type { Steering } from './run-worker.ts';
 import type { SecretStore } from './secret-store.ts';
-import { type Change, changeSetup } from './setup.ts';
-import { startThread } from './thread.ts';
-
-type Work = Omit<RunPlan, 'dir' | 'project'>;
-type Request = Parameters<HostedRun['steer']>[0];
+import type { Change } from './setup.ts';
 
 interface Active {
   run: Promise<HostedRun>;
   /** Settles, never rejecting, once the copy is free again. */
   over: Promise<void>;
 }
+
+const COPY: Job = { kind: 'copy' };
+const APPLY: Job = { kind: 'apply' };
 
 const troubleOf = (error: unknown): string =>
   asRefusal(error)?.message ?? `Copying broke off unexpectedly (${messageOf(error)}). What was saved is kept.`;
@@ -38,64 +39,58 @@ export class Runs {
     private readonly library: Library,
     private readonly states: CopyStates,
     private readonly secrets: SecretStore,
+    private readonly plans: Plans,
   ) {}
 
   /** Resolves when a job that needs the network has begun, and when any other has ended. */
-  start(id: string, job: Job): Promise<void> {
+  start(id: string, work: Job | RunPlan): Promise<void> {
     return this.#inTurn(id, async () => {
       if (this.#active.has(id)) throw new Refusal('project-busy', 'This copy is running. Stop it first.');
-      await (needsNetwork(job) ? this.#goOnline(id, { job }) : this.#workOffline(id, { job }));
+      await this.#run(id, 'job' in work ? work : await this.#plan(id, work));
     });
   }
 
   resume(id: string): Promise<void> {
     return this.#inTurn(id, async () => {
-      if (!(await this.#steer(id, (run) => run.resume()))) await this.#goOnline(id, { job: { kind: 'copy' } });
+      if (!(await this.#steer(id, 'resume'))) await this.#run(id, await this.#plan(id, COPY));
     });
   }
 
   async pause(id: string): Promise<void> {
-    await this.#steer(id, (run) => run.pause());
+    await this.#steer(id, 'pause');
   }
 
   async stop(id: string): Promise<void> {
     const active = this.#active.get(id);
-    await this.#steer(id, (run) => run.stop());
+    await this.#steer(id, 'stop');
     await active?.over;
     if (active) await this.states.announce(id);
   }
 
   configure(id: string, change: Change): Promise<void> {
+    return this.#inTurn(id, () => this.#configure(id, change));
+  }
+
+  /** The settings are read in the copy's turn, so an edit builds on those before it. */
+  editRules(id: string, edit: RuleEdit): Promise<void> {
     return this.#inTurn(id, async () => {
-      const copy = this.library.locate(id);
-      const held = await this.secrets.load(copy, true);
-      const { settings, secrets } = await changeSetup(copy, change, this.secrets);
-      // Unchanged secrets are not sent, since the run's own cookies may be newer than the stored ones.
-      if (!isDeepStrictEqual(held, secrets)) await this.#steer(id, (run) => run.setSecrets(secrets));
-      if (await this.#steer(id, (run) => run.configure(settings))) {
-        await this.secrets.save(copy, secrets, settings);
-        if (change.signIn) await this.#steer(id, (run) => run.resume());
-      } else if (change.signIn) {
-        await this.#goOnline(id, { job: { kind: 'copy' }, settings, secrets, actions: [{ kind: 'retry-all' }] });
-      } else {
-        const { counts } = await this.states.view(this.library.entry(id));
-        await this.#apply(id, { settings, secrets }, counts.waiting);
-      }
+      const settings = editedSettings(this.library.locate(id).project.settings, edit);
+      await this.#configure(id, { settings, names: 'label' });
     });
   }
 
   act(id: string, action: Action): Promise<void> {
     return this.#inTurn(id, async () => {
-      if (await this.#steer(id, (run) => run.act(action))) return;
+      if (await this.#steer(id, 'act', action)) return;
       const asksForMore = action.kind !== 'skip' && action.kind !== 'dismiss';
-      await this.#apply(id, { actions: [action] }, asksForMore ? 0 : Number.POSITIVE_INFINITY);
+      await this.#apply(id, await this.#plan(id, APPLY, { actions: [action] }), asksForMore ? 0 : Infinity);
     });
   }
 
   rename(id: string, name: string): Promise<void> {
     return this.#inTurn(id, async () => {
       const { dir } = this.library.locate(id);
-      if (!(await this.#steer(id, (run) => run.rename(name)))) renameProject(dir, name);
+      if (!(await this.#steer(id, 'rename', name))) renameProject(dir, name);
       this.library.put({ id, folder: dir, name });
     });
   }
@@ -103,8 +98,9 @@ export class Runs {
   forgetSecrets(id: string): Promise<void> {
     return this.#inTurn(id, async () => {
       const copy = this.library.locate(id);
-      if (!(await this.#steer(id, (run) => run.setSecrets(NO_SECRETS)))) refuseIfBusy(copy.dir);
-      await this.secrets.forget(copy);
+      await ((await this.#steer(id, 'setSecrets', NO_SECRETS))
+        ? this.secrets.forget(copy)
+        : this.plans.logout(copy.dir));
     });
   }
 
@@ -126,38 +122,47 @@ export class Runs {
   }
 
   /** False if the copy is not running, or no longer is. */
-  async #steer(id: string, request: Request): Promise<boolean> {
+  async #steer<Method extends keyof Steering>(
+    id: string,
+    method: Method,
+    ...args: Parameters<Steering[Method]>
+  ): Promise<boolean> {
     const active = this.#active.get(id);
     const run = await active?.run.catch(() => undefined);
-    if (await run?.steer(request)) return true;
+    if (await run?.steer(method, ...args)) return true;
     await active?.over;
     return false;
   }
 
+  #plan(id: string, job: Job, amendments?: Amendments): Promise<RunPlan> {
+    return this.plans.job(this.library.locate(id).dir, job, amendments);
+  }
+
+  async #configure(id: string, change: Change): Promise<void> {
+    const held = await this.secrets.load(this.library.locate(id), true);
+    const plan = await this.#plan(id, change.signIn ? COPY : APPLY, { change });
+    const { settings, secrets, actions = [] } = plan;
+    // Unchanged secrets are not sent, since the run's own cookies may be newer than the stored ones.
+    if (secrets && !isDeepStrictEqual(held, secrets)) await this.#steer(id, 'setSecrets', secrets);
+    if (await this.#steer(id, 'configure', settings)) {
+      if (secrets) await this.secrets.save(plan, secrets, settings);
+      for (const action of actions) await this.#steer(id, 'act', action);
+      if (change.signIn) await this.#steer(id, 'resume');
+    } else if (change.signIn) await this.#run(id, plan);
+    else await this.#apply(id, plan, (await this.states.view(this.library.entry(id))).counts.waiting);
+  }
+
   /** Applies a change with no network, then goes on copying if that leaves more than `waiting` to fetch. */
-  async #apply(id: string, work: Omit<Work, 'job'>, waiting: number): Promise<void> {
-    const { counts } = await this.#workOffline(id, { ...work, job: { kind: 'apply' } });
-    if (counts.waiting > waiting && !this.#isClosed) await this.#goOnline(id, { job: { kind: 'copy' } });
+  async #apply(id: string, plan: RunPlan, waiting: number): Promise<void> {
+    const { counts } = await (await this.#run(id, plan)).done;
+    if (counts.waiting > waiting && !this.#isClosed) await this.#run(id, await this.#plan(id, COPY));
   }
 
-  async #workOffline(id: string, work: Work): Promise<RunResult> {
-    const { run, over } = this.#launch(id, work);
-    await over;
-    return (await run).done;
-  }
-
-  async #goOnline(id: string, work: Work): Promise<void> {
-    const secrets = work.secrets ?? (await this.secrets.load(this.library.locate(id)));
-    const { run, over } = this.#launch(id, { ...work, secrets });
-    void over.then(() => this.states.announce(id, true));
-    await run.catch((error) => over.then(() => Promise.reject(error)));
-  }
-
-  #launch(id: string, work: Work): Active {
+  async #run(id: string, plan: RunPlan): Promise<HostedRun> {
     if (this.#isClosed) throw closingRefusal();
-    const plan = { ...this.library.locate(id), ...work };
-    this.states.began(id, !needsNetwork(work.job));
-    const run = hostRun(startThread('run-worker'), plan, {
+    const isOffline = !needsNetwork(plan.job);
+    this.states.began(id, isOffline);
+    const run = hostRun(plan, {
       secretStore: this.secrets,
       attended: true,
       openBrowser: this.platform.openBrowser,
@@ -173,8 +178,9 @@ export class Runs {
       this.#active.delete(id);
       this.states.ended(id, message);
     });
-    const active = { run, over };
-    this.#active.set(id, active);
-    return active;
+    this.#active.set(id, { run, over });
+    if (isOffline) await over.then(async () => (await run).done);
+    else void over.then(() => this.states.announce(id, true));
+    return run.catch((error) => over.then(() => Promise.reject(error)));
   }
 }

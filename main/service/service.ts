@@ -5,17 +5,19 @@ import { Refusal } from '../../app/errors.ts';
 import type { LedgerPage, LedgerQuery, LedgerTab } from '../../app/ledger.ts';
 import type { Settings, SettingsInput } from '../../app/project.ts';
 import { version } from '../../package.json';
-import { createProject, privatePath, readProject } from '../engine/project.ts';
+import { privatePath, readProject } from '../engine/project.ts';
 import { CopyStates } from './copy-states.ts';
-import { DEMO_NAME, demoSettings, markAsDemo } from './demo.ts';
+import { DEMO_NAME } from './demo.ts';
 import { fullPath, planFolder, usableFolder } from './folders.ts';
+import type { RunPlan } from './hosted-run.ts';
 import { existingFolder, Library } from './library.ts';
+import { Plans } from './operations/plans.ts';
 import type { Platform } from './platform.ts';
 import { QueryPool } from './query-pool.ts';
 import { Reading } from './reading.ts';
 import { Runs } from './runs.ts';
 import { SecretStore } from './secret-store.ts';
-import { type Change, type Setup, setUp } from './setup.ts';
+import { type Change, setUp } from './setup.ts';
 import { SignIns } from './sign-ins.ts';
 
 export interface Service {
@@ -34,7 +36,8 @@ export function createService(platform: Platform): Service {
   const secretStore = new SecretStore(platform.cipher);
   const pool = new QueryPool(platform.systemProxy);
   const states = new CopyStates(library, pool, secretStore, emit);
-  const runs = new Runs(platform, library, states, secretStore);
+  const plans = new Plans(secretStore);
+  const runs = new Runs(platform, library, states, secretStore, plans);
   const reading = new Reading(library, pool, emit);
   const signIns = new SignIns(platform.openBrowser);
 
@@ -45,20 +48,14 @@ export function createService(platform: Platform): Service {
     return { settings, headers: secrets.headers, cookiesFile: secrets.cookiesFile, signIn, names: 'label' };
   }
 
-  const setupOf = async (settings: SettingsInput, secrets?: SecretsInput): Promise<Setup> =>
-    setUp(await changeOf(settings, secrets));
-
   async function draftOf(id: string, change: Partial<SettingsInput> = {}): Promise<[dir: string, Settings]> {
     const { dir, project } = library.locate(id);
     return [dir, (await setUp(await changeOf(change), project.settings)).settings];
   }
 
-  async function create(name: string, dir: string, { settings, secrets }: Setup, isDemo = false): Promise<Copy> {
-    const project = createProject(dir, settings, name.trim() || undefined);
-    if (isDemo) markAsDemo(dir);
-    await secretStore.save({ dir, project }, secrets);
-    const entry = library.put({ id: project.id, folder: dir, name: project.name });
-    await runs.start(entry.id, { kind: 'copy' });
+  async function addCopy(plan: RunPlan): Promise<Copy> {
+    const entry = library.put({ id: plan.project.id, folder: plan.dir, name: plan.project.name });
+    await runs.start(entry.id, plan);
     return states.view(entry);
   }
 
@@ -108,24 +105,19 @@ export function createService(platform: Platform): Service {
       }),
     showInFolder: async (id) => platform.showInFolder(existingFolder(library.entry(id))),
 
-    async checkAddress(settings, secrets) {
-      const setup = await setupOf(settings, secrets);
-      return pool.probe((queries) => queries.checkAddress(setup));
-    },
-    async outlineSite(settings, secrets) {
-      const setup = await setupOf(settings, secrets);
-      return pool.probe((queries) => queries.outlineSite(setup));
-    },
+    checkAddress: (...asked) =>
+      pool.probe(async (queries) => queries.checkAddress(await setUp(await changeOf(...asked)))),
+    outlineSite: (...asked) =>
+      pool.probe(async (queries) => queries.outlineSite(await setUp(await changeOf(...asked)))),
     planFolder: async (name, folder) => planFolder(library.preferences().libraryFolder, name, folder),
     async createCopy(name, folder, settings, secrets) {
-      const copy = await create(name, fullPath(folder), await setupOf(settings, secrets));
+      const change = await changeOf(settings, secrets);
+      const copy = await addCopy(await plans.create(fullPath(folder), change, name.trim() || undefined));
       if (secrets?.signIn) await signIns.drop(secrets.signIn);
       return copy;
     },
-    async createDemo() {
-      const setup = await setupOf(await demoSettings());
-      return create(DEMO_NAME, planFolder(library.preferences().libraryFolder, DEMO_NAME).folder, setup, true);
-    },
+    createDemo: async () =>
+      addCopy(await plans.demo(planFolder(library.preferences().libraryFolder, DEMO_NAME).folder)),
 
     signIn: (url) => signIns.begin(url),
     async finishSignIn(ticket, id) {
@@ -139,6 +131,7 @@ export function createService(platform: Platform): Service {
       await runs.configure(id, await changeOf(change, secrets));
       if (secrets?.signIn) await signIns.drop(secrets.signIn);
     },
+    editRules: (id, edit) => runs.editRules(id, edit),
     async rename(id, name) {
       if (!name) throw new Refusal('bad-input', 'A copy needs a name.');
       await runs.rename(id, name);
@@ -150,11 +143,12 @@ export function createService(platform: Platform): Service {
     undo: (id) => runs.start(id, { kind: 'undo' }),
     prune: (id) => runs.start(id, { kind: 'prune' }),
     act: (id, action) => runs.act(id, action),
-    async verify(id) {
-      const { damaged: _, ...verification } = await reading.verify(id);
-      return verification;
+    async keep(id, url) {
+      const ids = await pool.brief((queries) => queries.findIds(dirOf(id), [url], 'rejected'));
+      await runs.act(id, { kind: 'keep-anyway', ids });
     },
-    repair: async (id) => runs.start(id, { kind: 'repair', damaged: (await reading.verify(id)).damaged }),
+    verify: async (id) => (await reading.verify(id)).verification,
+    repair: async (id) => runs.start(id, (await reading.verify(id)).repair),
 
     ledger: <Tab extends LedgerTab>(id: string, query: LedgerQuery<Tab>) =>
       pool.brief((queries) => queries.ledger(dirOf(id), query)) as Promise<LedgerPage<Tab>>,

@@ -9,6 +9,21 @@ export interface Thread {
   ended: Promise<Error | undefined>;
 }
 
+let warm: Thread | undefined;
+
+/** Starts the first run's thread ahead of need. If no run comes, it does not hold the process open. */
+export function warmUp(): void {
+  warm = startThread('run-worker');
+  warm.worker.unref();
+}
+
+export function takeRunThread(): Thread {
+  const thread = warm ?? startThread('run-worker');
+  warm = undefined;
+  thread.worker.ref();
+  return thread;
+}
+
 /** A thread is only ever asked to end: terminating one inside SQLite would abort the whole process. */
 export function startThread(entry: 'run-worker' | 'query-worker'): Thread {
   const file = `./${entry}.js`;

@@ -1,8 +1,14 @@
 import type { ServiceEvent } from '../../app/api.ts';
-import { type Answer, SOCKET_PATH, type SocketCall, type SocketMessage, type Transport } from '../../app/transport.ts';
+import {
+  type CallResult,
+  SOCKET_PATH,
+  type SocketCall,
+  type SocketMessage,
+  type Transport,
+} from '../../app/transport.ts';
 
 const RETRY_MS = 1000;
-const UNREACHABLE: Answer = {
+const UNREACHABLE: CallResult = {
   error: {
     code: 'cancelled',
     message: 'Sitefold is not answering. Run "sitefold ui" and open the whole address that it prints.',
@@ -21,7 +27,7 @@ function keepToken(): void {
 
 /** Reaches `sitefold ui` over a WebSocket, and keeps trying whenever the line is down. */
 export function socketTransport(onStatus: (up: boolean) => void): Transport {
-  const waiting = new Map<number, (answer: Answer) => void>();
+  const waiting = new Map<number, (answer: CallResult) => void>();
   const listeners: ((event: ServiceEvent) => void)[] = [];
   let lastId = 0;
   let opened: Promise<WebSocket | undefined>;

@@ -5,7 +5,7 @@ import { formatCount } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
 import { attempt } from '../shared/attempt.ts';
 import { shortUrl } from '../shared/format.ts';
-import { append } from '../state/settings.ts';
+import { editRules } from '../state/settings.ts';
 import { LIVE_INTERVAL_MS } from './useRows.ts';
 
 const MOST_SHOWN = 100;
@@ -22,6 +22,7 @@ export function SitemapSummary({ id, live }: { id: string; live: boolean }) {
   // Its room is kept, so that the rows below do not jump when it arrives.
   if (!data) return <div className="sitemap-summary" aria-busy />;
   const faultyFirst = data.sitemaps.toSorted((a, b) => Number(b.reason !== null) - Number(a.reason !== null));
+  const allow = (entry: string) => editRules(id, { kind: 'add', list: 'allowedHosts', entry });
   const hosts = data.droppedByHost.filter(({ host }) => host);
   return (
     <div className="sitemap-summary">
@@ -52,7 +53,7 @@ export function SitemapSummary({ id, live }: { id: string; live: boolean }) {
               <span className="clip">{host}</span>
               <span className="tally">{formatCount(count)}</span>
               <span className="row-actions fill">
-                <button type="button" onClick={() => attempt(() => append(id, 'allowedHosts', host))}>
+                <button type="button" onClick={() => attempt(() => allow(host))}>
                   Allow this host
                 </button>
               </span>

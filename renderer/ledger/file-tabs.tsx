@@ -9,7 +9,7 @@ import { showReader } from '../state/routes.ts';
 import { pageName, placeOf, TwoLines, where, why } from './cells.tsx';
 import { kindOf } from './kinds.ts';
 import { PageDiff } from './PageDiff.tsx';
-import type { RowAction, TabView } from './tab.ts';
+import { type RowAction, remedyAction, type TabView } from './tab.ts';
 
 type RowKind = Extract<Action, { ids: number[] }>['kind'];
 
@@ -123,8 +123,8 @@ export const problems: TabView<'problems'> = {
       ),
     },
   ],
-  actionsWidth: 84,
-  actions: (row, id) => [decide('Retry', id, 'retry', row)],
+  actionsWidth: 196,
+  actions: (row, id) => [remedyAction(id, row), decide('Retry', id, 'retry', row)],
   empty: {
     icon: IconCircleCheck,
     title: 'No problems',

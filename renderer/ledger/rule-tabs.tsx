@@ -2,15 +2,14 @@ import { Stack, Text } from '@mantine/core';
 import { IconFileAlert, IconLayersIntersect, IconSitemap } from '@tabler/icons-react';
 import type { LedgerRows } from '../../app/ledger.ts';
 import { REASONS } from '../../app/reasons.ts';
-import { ruleKeepingApart } from '../../app/rules/strip-query.ts';
 import { counted, formatCount } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
 import { DialogButtons, openDialog } from '../shared/dialogs.tsx';
 import { shortUrl } from '../shared/format.ts';
 import { showCopy, showReader } from '../state/routes.ts';
-import { append } from '../state/settings.ts';
+import { editRules } from '../state/settings.ts';
 import { firstBytes, linkedFrom, MarkedQuery, placeOf, TwoLines, where, why } from './cells.tsx';
-import type { TabView } from './tab.ts';
+import { remedyAction, type TabView } from './tab.ts';
 
 function showFolded({ urls, count, ignoredKeys, path, key, referrer }: LedgerRows['duplicates']): void {
   openDialog(
@@ -90,7 +89,7 @@ export const duplicates: TabView<'duplicates'> = {
   actionsWidth: 236,
   actions: (row, id) => [
     ['Edit the rule', () => showCopy(id, 'rules')],
-    row.ignoredKeys.length > 0 && ['Keep these apart', () => append(id, 'stripQuery', ruleKeepingApart(row.key))],
+    row.ignoredKeys.length > 0 && ['Keep these apart', () => editRules(id, { kind: 'keep-apart', address: row.key })],
   ],
   empty: {
     icon: IconLayersIntersect,
@@ -132,7 +131,10 @@ export const mismatches: TabView<'mismatches'> = {
     if (row.verdict === 'renamed') return [['Read', () => showReader(id, row.path ?? undefined)]];
     return [
       ['Keep anyway', () => api.act(id, { kind: 'keep-anyway', ids: [row.id] })],
-      row.reason === 'type-not-allowed' && ['Allow this type', () => append(id, 'allowTypes', row.detected)],
+      row.reason === 'type-not-allowed' && [
+        'Allow this type',
+        () => editRules(id, { kind: 'add', list: 'allowTypes', entry: row.detected }),
+      ],
     ];
   },
   empty: {
@@ -156,9 +158,7 @@ export const sitemap: TabView<'sitemap'> = {
     { title: 'Why', by: 'reason', width: '36%', cell: (row) => why(row.reason, row.host) },
   ],
   actionsWidth: 140,
-  actions: (row, id) => [
-    row.reason === 'foreign-host' && row.host !== '' && ['Allow this host', () => append(id, 'allowedHosts', row.host)],
-  ],
+  actions: (row, id) => [remedyAction(id, row)],
   empty: {
     icon: IconSitemap,
     title: 'No sitemap entry was dropped',

@@ -1,6 +1,9 @@
 import type { Icon } from '@tabler/icons-react';
 import type { ReactNode } from 'react';
 import type { LedgerRows, LedgerTab } from '../../app/ledger.ts';
+import type { Reason } from '../../app/reasons.ts';
+import { RETRY, remedyForReason } from '../../app/remedies.ts';
+import { carryOut } from '../settings/remedy.ts';
 
 export interface Column<Row> {
   title: string;
@@ -14,6 +17,12 @@ export interface Column<Row> {
 }
 
 export type RowAction = [label: string, action: () => unknown];
+
+/** The way past a row's trouble, where that takes more than trying again. */
+export function remedyAction(id: string, { reason, url }: { reason: Reason; url: string }): RowAction | false {
+  const remedy = remedyForReason(reason, url) ?? RETRY;
+  return remedy !== RETRY && [remedy.label, () => carryOut(id, remedy)];
+}
 
 /** How one tab of the ledger is shown. */
 export interface TabView<Tab extends LedgerTab> {

@@ -1,25 +1,22 @@
-import type { Settings } from '../../app/project.ts';
-import type { Reason } from '../../app/reasons.ts';
+import type { Remedy } from '../../app/remedies.ts';
+import { api } from '../connection/index.ts';
+import { editRules } from '../state/settings.ts';
+import { signIn } from './sign-in.tsx';
 
-export interface Remedy {
-  label: string;
-  /** Absent where the remedy is to sign in. */
-  change?(settings: Settings): Partial<Settings>;
-}
-
-/** The one click that gets past a start address's trouble, where there is one. */
-export function remedyFor(reason: Reason, url: string): Remedy | undefined {
-  switch (reason) {
+/** What a remedy's button does. */
+export async function carryOut(id: string, remedy: Remedy): Promise<unknown> {
+  switch (remedy.kind) {
+    case 'resume':
+      if (remedy.edit) await editRules(id, remedy.edit);
+      if (remedy.retry) return api.act(id, { kind: 'retry-all' });
+      return remedy.edit ? undefined : api.resume(id);
     case 'sign-in':
-    case 'sign-in-instead':
-    case 'forbidden':
-      return { label: 'Sign in' };
-    case 'robots':
-      return { label: 'I have permission', change: () => ({ obeyRobots: false }) };
-    case 'certificate':
-      return {
-        label: 'Trust this site',
-        change: ({ trustedHosts }) => ({ trustedHosts: [...trustedHosts, new URL(url).hostname] }),
-      };
+      return signIn(remedy.url, id);
+    case 'keep':
+      return api.keep(id, remedy.url);
+    case 'repair':
+      return api.repair(id);
+    case 'force-update':
+      return api.update(id, true);
   }
 }

@@ -1,7 +1,8 @@
 import { Group, Loader, Stack, Text } from '@mantine/core';
 import type { SettingName } from '../../app/options.ts';
+import { remedyForReason } from '../../app/remedies.ts';
+import { editedSettings } from '../../app/rule-edits.ts';
 import { failureText } from '../../app/wording.ts';
-import { remedyFor } from '../settings/remedy.ts';
 import { signIn } from '../settings/sign-in.tsx';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { shortUrl } from '../shared/format.ts';
@@ -35,8 +36,11 @@ export function SiteCheck({ plan }: { plan: Plan }) {
 
   if (failure) {
     const { says, next } = failureText(failure);
-    const remedy = remedyFor(failure.reason, url);
-    const change = remedy?.change?.(draft.values);
+    const found = remedyForReason(failure.reason, url);
+    const change = found?.kind === 'resume' && found.edit && editedSettings(draft.values, found.edit);
+    // There is no copy yet to retry or repair, and a setting that is already so would not help.
+    const isNew = JSON.stringify({ ...draft.values, ...change }) !== JSON.stringify(draft.values);
+    const remedy = (isNew || found?.kind === 'sign-in') && found;
     const getPast = () => {
       if (!change) return signInHere();
       for (const [name, value] of Object.entries(change)) draft.set(name as SettingName, value as boolean | string[]);

@@ -103,7 +103,7 @@ test('a suggested rule is printed with the rules already there, and ends an endl
   });
   const user = terminal();
   const running = user.start('copy', site.url(), '--out', 'copy', '--strip-query', 'other.test/*=ref');
-  await vi.waitFor(() => expect(running.output.stderr).toContain('To ignore it'), 20_000);
+  await vi.waitFor(() => expect(running.output.stderr).toContain('Add the rule'), 20_000);
   running.child.kill('SIGINT');
   const { stderr } = await running.ended;
   expect((await user.follow(stderr, '--strip-query')).stdout).toContain('3 pages');

@@ -5,7 +5,7 @@ import {
   formatStripRule,
   parseStripRule,
   ruleAdding,
-  ruleKeepingApart,
+  rulesKeepingApart,
   stripRuleProblem,
 } from '../../app/rules/strip-query.ts';
 import { hostAliasProblem, keyMaker, toAddress } from '../../app/rules/url-key.ts';
@@ -130,7 +130,7 @@ describe('strip-query', () => {
   });
 
   test('keeping apart covers one path, whatever is in it', () => {
-    const rules = ['sid', ruleKeepingApart('http://a.test/k=v/*[x]')];
+    const rules = rulesKeepingApart(['sid'], 'http://a.test/k=v/*[x]');
     expect(rules.map(stripRuleProblem)).toEqual([undefined, undefined]);
     expect(queryAfter(rules, 'http://a.test/k=v/*[x]?sid=1')).toBe('?sid=1');
     expect(queryAfter(rules, 'http://a.test/k=v/x?sid=1')).toBe('');

@@ -50,6 +50,41 @@ test('a change to an idle copy uses the network only if it queues something', as
   await until(id, { status: 'idle', counts: { pages: 3 } });
 });
 
+test.each(['idle', 'running'])('rule edits made at once all count, on a copy that is %s', async (status) => {
+  const slow = gate(page('second'));
+  const site = await serve(routes(slow.route));
+  const { api, create, until } = await openService();
+  const { id } = await create(site, { filters: ['-*.iso'] });
+  await slow.reached;
+  if (status === 'idle') slow.open();
+  await until(id, { status });
+
+  await Promise.all([
+    api.editRules(id, { kind: 'add', list: 'filters', entry: '-*.zip' }),
+    api.editRules(id, { kind: 'add', list: 'filters', entry: '-*.iso' }),
+    api.editRules(id, { kind: 'ignore-key', address: site.url(), key: 'sid' }),
+    api.editRules(id, { kind: 'ignore-key', address: site.url(), key: 'ref' }),
+  ]);
+  await expect(api.editRules(id, { kind: 'add', list: 'filters', entry: 'zip' })).rejects.toThrow('Filters:');
+  expect(await api.getSettings(id)).toMatchObject({
+    filters: ['-*.zip', '-*.iso'],
+    stripQuery: [`${new URL(site.url()).host}/*=sid,ref`],
+  });
+  slow.open();
+  await until(id, { status: 'idle', counts: { pages: 3, duplicates: 1 } });
+});
+
+test('new headers retry what failed without them, as in the terminal', async () => {
+  const guarded = (request, response) => {
+    response.writeHead(request.headers['x-key'] ? 200 : 403, { 'content-type': 'text/html' }).end('<p>second');
+  };
+  const { api, copied, until } = await openService();
+  const { id, counts } = await copied(await serve(routes(guarded)));
+  expect(counts.failed).toBe(1);
+  await api.configure(id, {}, { headers: ['X-Key: open'] });
+  await until(id, { status: 'idle', counts: { pages: 4, failed: 0 } });
+});
+
 test.each(['SIGINT', 'SIGKILL'])('after %s the copy is there to resume, with its secrets', async (signal) => {
   const slow = gate(page('second'));
   const site = await serve(routes(slow.route));

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import type { ExportFormat } from '../../app/ledger.ts';
 import { counted, formatBytes } from '../../app/wording.ts';
-import { readProject } from '../engine/project.ts';
+import { exportCopy, readProject } from '../service/operations/queries.ts';
 import { openWithSystem } from '../service/system.ts';
 import { withStatus } from './status-line.ts';
-import { EXIT, interruption, print, printJson, tell } from './terminal.ts';
+import { EXIT, interruption, type Output, print, printJson, tell } from './terminal.ts';
 
 interface Served {
   url: string;
@@ -12,7 +12,7 @@ interface Served {
 }
 
 /** The address comes first, and alone on standard output, for scripts to read. */
-async function serveUntilInterrupted(start: () => Promise<Served>, note: string, open = false): Promise<number> {
+async function serveUntilInterrupted(start: () => Promise<Served>, note: string, open = false): Promise<void> {
   const interrupted = interruption();
   const server = await start();
   print([server.url]);
@@ -20,32 +20,26 @@ async function serveUntilInterrupted(start: () => Promise<Served>, note: string,
   if (open) openWithSystem(server.url).catch(() => tell(['No browser could be opened. Open the address yourself.']));
   if (!interrupted.aborted) await once(interrupted, 'abort');
   await server.close();
-  return EXIT.interrupted;
+  process.exitCode = EXIT.interrupted;
 }
 
-export async function serve(dir: string, { port }: { port?: number }): Promise<number> {
+export async function serve(dir: string, { port }: { port?: number }): Promise<void> {
   const { name } = readProject(dir);
   const { serveCopy } = await import('../service/reader/server.ts');
   return serveUntilInterrupted(() => serveCopy(dir, { port }), `Serving ${name} to this computer only.`);
 }
 
-export async function ui({ port, open }: { port?: number; open: boolean }): Promise<number> {
+export async function ui({ port, open }: { port?: number; open: boolean }): Promise<void> {
   const { startUi } = await import('../web/server.ts');
   return serveUntilInterrupted(() => startUi({ port }), 'Sitefold is running. Keep this address to yourself.', open);
 }
 
-export async function exportTo(
-  dir: string,
-  options: { to: string; format?: ExportFormat; json?: boolean },
-): Promise<number> {
-  const { exportCopy, formatOf } = await import('../engine/export/export.ts');
-  const { to, format = formatOf(to), json } = options;
-  readProject(dir);
+export async function exportTo(dir: string, options: Output & { to: string; format?: ExportFormat }): Promise<void> {
+  const { to, json } = options;
   const signal = interruption();
-  const { files, bytes } = await withStatus('Exporting', (onProgress) =>
-    exportCopy(dir, { format, to, signal, onProgress }),
+  const { format, files, bytes } = await withStatus('Exporting', (onProgress) =>
+    exportCopy(dir, to, { signal, onProgress }, options.format),
   );
   if (json) printJson({ path: to, format, files, bytes });
   else print([`Exported ${counted(files, 'file')} (${formatBytes(bytes)}) to ${to}`]);
-  return EXIT.done;
 }

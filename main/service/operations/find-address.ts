@@ -1,11 +1,11 @@
-import { addressProblem, startCandidates } from '../../app/addresses.ts';
-import { Refusal } from '../../app/errors.ts';
-import { routeAddress } from '../../app/hash-routes.ts';
-import type { Settings } from '../../app/project.ts';
-import { type Address, keyMaker, toAddress } from '../../app/rules/url-key.ts';
-import type { AddressRow } from '../engine/store/rows.ts';
-import type { Store } from '../engine/store/store.ts';
-import { firstAddress } from './setup.ts';
+import { addressProblem, startCandidates } from '../../../app/addresses.ts';
+import { Refusal } from '../../../app/errors.ts';
+import { routeAddress } from '../../../app/hash-routes.ts';
+import type { Settings } from '../../../app/project.ts';
+import { type Address, keyMaker, toAddress } from '../../../app/rules/url-key.ts';
+import type { AddressRow } from '../../engine/store/rows.ts';
+import type { Store } from '../../engine/store/store.ts';
+import { firstAddress } from '../setup.ts';
 
 /** What a typed address means in this copy, where a path will do, and the row that answers for it. */
 export function findAddress(store: Store, settings: Settings, typed: string): { url: Address; row?: AddressRow } {

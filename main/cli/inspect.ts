@@ -1,15 +1,10 @@
 import { join } from 'node:path';
-import { Refusal } from '../../app/errors.ts';
 import type { DiffPart, Trace } from '../../app/ledger.ts';
 import { REASONS } from '../../app/reasons.ts';
-import { readProject } from '../engine/project.ts';
-import { findAddress } from '../service/find-address.ts';
-import { readStore } from '../service/project-access.ts';
-import { commandOn, indented, nextStep, remedyFor, type Subject, shortPath } from './advice.ts';
+import * as queries from '../service/operations/queries.ts';
+import { indented, nextStep, type Subject, shortPath } from './advice.ts';
 import { withStatus } from './status-line.ts';
-import { EXIT, type Line, print, printJson, styled } from './terminal.ts';
-
-type Options = { json?: boolean };
+import { type Line, type Output, print, printJson, styled } from './terminal.ts';
 
 const STATES: Record<Trace['state'], string> = {
   unseen: 'Not met in this copy',
@@ -47,17 +42,15 @@ function traceLines(trace: Trace, subject: Subject): Line[] {
   return [
     styled('bold', url),
     ...indented(facts.flatMap(([label, fact]): Line[] => (fact ? [[styled('dim', label.padEnd(14)), fact]] : []))),
-    ...(reason ? ['', ...nextStep(REASONS[reason].next, remedyFor(reason, url, subject))] : []),
+    ...(reason ? ['', ...nextStep(reason, url, subject)] : []),
   ];
 }
 
-export async function why(dir: string, typed: string, { json }: Options): Promise<number> {
-  const { trace } = await import('../engine/ledger/trace.ts');
-  const { settings } = readProject(dir);
-  const found = await readStore(dir, (store) => trace(store, settings, findAddress(store, settings, typed).url));
+export async function why(dir: string, typed: string, { json }: Output): Promise<void> {
+  const { settings } = queries.readProject(dir);
+  const found = await queries.trace(dir, settings, typed);
   if (json) printJson(found);
   else print(traceLines(found, { dir, settings }));
-  return EXIT.done;
 }
 
 const CONTEXT_LINES = 2;
@@ -72,28 +65,16 @@ function diffLines({ kind, text }: DiffPart): Line[] {
   );
 }
 
-export async function diff(dir: string, typed: string, { json }: Options): Promise<number> {
-  const { pageDiff } = await import('../engine/ledger/diff.ts');
-  const { settings } = readProject(dir);
-  const parts = await readStore(dir, (store) => {
-    const { url, row } = findAddress(store, settings, typed);
-    if (row?.state === 'saved') return pageDiff(store, row.id);
-    throw new Refusal('nothing-to-do', `${url} is not in this copy. See: ${commandOn(dir, 'why', [url])}`);
-  });
+export async function diff(dir: string, typed: string, { json }: Output): Promise<void> {
+  const [id = 0] = await queries.findIds(dir, [typed], 'saved');
+  const parts = await queries.diff(dir, id);
   if (json) printJson(parts);
   else if (parts.some(({ kind }) => kind !== 'same')) print(parts.flatMap(diffLines));
   else print(["The last update did not change this page's text."]);
-  return EXIT.done;
 }
 
-export async function search(
-  dir: string,
-  words: string,
-  { json, limit }: Options & { limit: number },
-): Promise<number> {
-  const { searchCopy } = await import('../engine/search/search.ts');
-  readProject(dir);
-  const hits = await withStatus('Indexing', (onProgress) => searchCopy(dir, words, { limit, onProgress }));
+export async function search(dir: string, words: string, { json, limit }: Output & { limit: number }): Promise<void> {
+  const hits = await withStatus('Indexing', (onProgress) => queries.search(dir, words, { onProgress }, limit));
   if (json) printJson(hits);
   else if (hits.length === 0) print([`No saved page matches "${words}".`]);
   else {
@@ -110,5 +91,4 @@ export async function search(
     ]);
     print(entries.flat().slice(1));
   }
-  return EXIT.done;
 }

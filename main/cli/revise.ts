@@ -1,0 +1,49 @@
+import { Refusal } from '../../app/errors.ts';
+import type { Verification } from '../../app/ledger.ts';
+import { counted } from '../../app/wording.ts';
+import * as queries from '../service/operations/queries.ts';
+import { indented } from './advice.ts';
+import { plans, runAndSumUp, runJob } from './run-job.ts';
+import { withStatus } from './status-line.ts';
+import { gapSections, savedSentence } from './summary.ts';
+import { EXIT, interruption, type Line, type Output, print, printJson, styled } from './terminal.ts';
+
+function verdict({ files, gaps }: Verification): Line {
+  if (files === 0) return styled('red', 'The copy holds no files');
+  const count = gaps.reduce((sum, group) => sum + group.count, 0);
+  const checked = `${counted(files, 'file')} checked`;
+  return count
+    ? styled('yellow', `${checked}: ${counted(count, 'gap')}`)
+    : styled('green', `${checked}: the copy is whole`);
+}
+
+export async function verify(dir: string, { repair, json }: Output & { repair?: boolean }): Promise<void> {
+  const check = () => withStatus('Checking', (onProgress) => queries.verify(dir, { onProgress }));
+  let found = await check();
+  if (repair && found.verification.gaps.length > 0) {
+    const interrupted = interruption();
+    await runJob(await plans.job(dir, found.repair), interrupted);
+    if (interrupted.aborted) throw new Refusal('cancelled', 'The repair was stopped. What it had mended is kept.');
+    found = await check();
+  }
+  const { verification } = found;
+  const ok = verification.files > 0 && verification.gaps.length === 0;
+  if (json) printJson({ ok, ...verification });
+  else
+    print([verdict(verification), ...gapSections(verification, { dir, settings: queries.readProject(dir).settings })]);
+  if (!ok) process.exitCode = EXIT.failed;
+}
+
+export async function keep(dir: string, urls: string[], { json }: Output): Promise<void> {
+  const ids = await queries.findIds(dir, urls, 'rejected');
+  await runAndSumUp(await plans.job(dir, { kind: 'copy' }, { actions: [{ kind: 'keep-anyway', ids }] }), json);
+}
+
+export async function undoOrPrune(dir: string, kind: 'undo' | 'prune', { json }: Output): Promise<void> {
+  const before = (await queries.describeFolder(dir)).counts;
+  const { counts } = await runJob(await plans.job(dir, { kind }));
+  const removed = counted(before.saved - counts.saved, 'file');
+  const done = kind === 'undo' ? 'The last update is undone' : `Removed ${removed} that the site no longer has`;
+  if (json) printJson({ folder: dir, before, counts });
+  else print([styled('green', done), ...indented([`The copy now holds ${savedSentence(counts)}`])]);
+}

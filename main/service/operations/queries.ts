@@ -1,0 +1,129 @@
+// The operations that read a copy. The terminal calls them directly, and the window through `query-worker.ts`.
+// Each loads its part of the engine only when it is called, so that a command starts quickly.
+import { readFileSync, statSync } from 'node:fs';
+import type { Writable } from 'node:stream';
+import { Refusal } from '../../../app/errors.ts';
+import type { ExportFormat, LedgerQuery, LedgerRows, LedgerTab } from '../../../app/ledger.ts';
+import { commandLine } from '../../../app/options.ts';
+import type { Settings } from '../../../app/project.ts';
+import { remembered } from '../../engine/ledger/remembered.ts';
+import { privatePath, readProject } from '../../engine/project.ts';
+import { Store } from '../../engine/store/store.ts';
+import { ledgerGaps, realGaps } from '../../engine/verify/ledger-gaps.ts';
+import { readStore } from '../project-access.ts';
+import { naming } from '../refusals.ts';
+import { findAddress } from './find-address.ts';
+
+export { describeFolder } from '../describe-folder.ts';
+export { readProject };
+
+/** How a host follows and cancels an operation that may take minutes. */
+export interface Monitor {
+  onProgress(done: number, total: number): void;
+  signal?: AbortSignal;
+}
+
+let held: { identity: string; store: Store } | undefined;
+
+/** The store stays open between pages, because it remembers the order that a sort or a search gave. */
+function ledgerStore(dir: string): Store {
+  const { ino, birthtimeMs } = statSync(privatePath(dir, 'store.db'), { throwIfNoEntry: false }) ?? {};
+  const identity = `${ino} ${birthtimeMs} ${dir}`;
+  if (held?.identity !== identity) {
+    const store = Store.read(dir);
+    held?.store.close();
+    held = { identity, store };
+  }
+  return held.store;
+}
+
+process.once('exit', () => held?.store.close());
+
+export const ledger = async <Tab extends LedgerTab>(dir: string, query: LedgerQuery<Tab>) =>
+  (await import('../../engine/ledger/page.ts')).ledgerPage(ledgerStore(dir), query);
+
+export async function sitemaps(dir: string) {
+  const { sitemapOverview } = await import('../../engine/ledger/overview.ts');
+  const store = ledgerStore(dir);
+  return remembered(store, 'sitemaps', () => sitemapOverview(store));
+}
+
+export const queryKeys = async (dir: string) =>
+  readStore(dir, (await import('../../engine/ledger/overview.ts')).queryKeys);
+
+export const missing = (dir: string) => readStore(dir, realGaps);
+
+/** What is wrong or undecided, as far as the ledger knows without looking at the files. */
+export const troubles = (dir: string) => readStore(dir, (store) => ({ ...ledgerGaps(store), cards: store.cards() }));
+
+/** Visits what the last update changed. False if there has been no update. */
+export async function eachChange(dir: string, visit: (row: LedgerRows['changes']) => void): Promise<boolean> {
+  const { rowBatches } = await import('../../engine/ledger/page.ts');
+  return readStore(dir, (store) => {
+    for (const rows of rowBatches(store, 'changes')) rows.forEach(visit);
+    return Boolean(store.meta('update'));
+  });
+}
+
+export async function writeCsv(dir: string, tab: LedgerTab, out: Writable, bom = false): Promise<void> {
+  const csv = await import('../../engine/ledger/csv.ts');
+  await readStore(dir, (store) => csv.writeCsv(store, tab, out, { bom }));
+}
+
+export async function writeReport(dir: string, out: Writable): Promise<void> {
+  const { writeJsonReport } = await import('../../engine/ledger/report.ts');
+  await readStore(dir, (store) => writeJsonReport(store, out));
+}
+
+export async function previewRules(dir: string, settings: Settings) {
+  const preview = await import('../../engine/ledger/preview.ts');
+  return readStore(dir, (store) => preview.previewRules(store, settings));
+}
+
+export async function trace(dir: string, settings: Settings, typed: string) {
+  const tracing = await import('../../engine/ledger/trace.ts');
+  return readStore(dir, (store) => tracing.trace(store, settings, findAddress(store, settings, typed).url));
+}
+
+const NOT_SO = { saved: 'is not in this copy', rejected: 'was not rejected for its type' };
+
+/** The rows of typed addresses, which must all be in `state`. */
+export function findIds(dir: string, urls: string[], state: keyof typeof NOT_SO): Promise<number[]> {
+  const { settings } = readProject(dir);
+  return readStore(dir, (store) =>
+    urls.map((typed) => {
+      const { url, row } = findAddress(store, settings, typed);
+      if (row?.state === state) return row.id;
+      throw new Refusal('nothing-to-do', `${url} ${NOT_SO[state]}. See: ${commandLine(['why', dir, url])}`);
+    }),
+  );
+}
+
+export async function diff(dir: string, id: number) {
+  const { pageDiff } = await import('../../engine/ledger/diff.ts');
+  return readStore(dir, (store) => pageDiff(store, id));
+}
+
+/** `repair` is the job that would close the gaps. */
+export async function verify(dir: string, { onProgress }: Monitor) {
+  const { verifyCopy } = await import('../../engine/verify/verify.ts');
+  const { damaged, ...verification } = await verifyCopy(dir, onProgress);
+  return { verification, repair: { kind: 'repair', damaged } as const };
+}
+
+export async function search(dir: string, words: string, { onProgress }: Monitor, limit?: number) {
+  readProject(dir);
+  return (await import('../../engine/search/search.ts')).searchCopy(dir, words, { limit, onProgress });
+}
+
+/** Without `format`, the path's ending decides. */
+export async function exportCopy(dir: string, to: string, monitor: Monitor, format?: ExportFormat) {
+  const exporting = await import('../../engine/export/export.ts');
+  format ??= exporting.formatOf(to);
+  return { format, ...(await exporting.exportCopy(dir, { format, to, ...monitor })) };
+}
+
+export async function listedUrls(file: string): Promise<string[]> {
+  const { readUrlList } = await import('../../engine/fetch/url-list.ts');
+  return naming('--url-list', () => readUrlList(readFileSync(file)));
+}
