@@ -1,6 +1,7 @@
 import { Refusal } from '../../app/errors.ts';
 import type { Action } from '../../app/progress.ts';
-import { listedUrls } from '../service/operations/queries.ts';
+import { urlsIn } from '../service/input-files.ts';
+import { startingAt } from '../service/operations/plans.ts';
 import type { Change } from '../service/setup.ts';
 import { plans, runAndSumUp } from './run-job.ts';
 import type { ExtraOptions } from './setting-options.ts';
@@ -9,13 +10,8 @@ export type CopyOptions = ExtraOptions & { out: string; urlList?: string };
 type ResumeOptions = ExtraOptions & { retry?: boolean; offline?: boolean };
 type UpdateOptions = ExtraOptions & { force?: boolean };
 
-export const startingAt = (startUrls: string[], change: Change): Change => ({
-  ...change,
-  settings: { ...change.settings, startUrls },
-});
-
 export async function copy(urls: string[], change: Change, { out, urlList, name, json }: CopyOptions): Promise<void> {
-  const startUrls = urlList === undefined ? urls : [...urls, ...(await listedUrls(urlList))];
+  const startUrls = urlList === undefined ? urls : [...urls, ...(await urlsIn(urlList))];
   if (startUrls.length === 0) {
     const fault = urlList ? `--url-list: ${urlList} holds no address` : 'Give an address to copy, or --url-list.';
     throw new Refusal('bad-input', fault);

@@ -12,8 +12,7 @@ import {
   type SettingName,
 } from '../../app/options.ts';
 import { lowerFirst } from '../../app/wording.ts';
-import { savedText } from '../engine/fetch/saved-text.ts';
-import { parseHeaderLines } from '../engine/fetch/secrets.ts';
+import { headersIn, parseHeaderLines } from '../service/input-files.ts';
 import { naming } from '../service/refusals.ts';
 import type { Change } from '../service/setup.ts';
 
@@ -49,14 +48,6 @@ function readValue({ flag, kind, choices }: SettingField, text: string): string 
 
 /** An empty item clears the list so far. */
 const withItem = (item: string, list: string[] = []): string[] => (item.trim() === '' ? [] : [...list, item]);
-
-function headersIn(file: string): string[] {
-  const lines = savedText(readFileSync(file))
-    .split(/\r\n?|\n/)
-    .filter((line) => !/^\s*(?:#|$)/.test(line));
-  if (lines.length === 0) throw new Refusal('bad-input', `${file} holds no header.`);
-  return lines;
-}
 
 /** Checked at once: the rest of an unquoted header would next be taken for an address, or be shown as a stray argument. */
 function withHeader(text: string, lines: string[] = []): string[] {

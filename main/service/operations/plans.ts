@@ -24,6 +24,11 @@ export interface Amendments {
 
 const NO_CHANGE: Change = { settings: {}, names: 'flag' };
 
+export const startingAt = (startUrls: string[], change: Change): Change => ({
+  ...change,
+  settings: { ...change.settings, startUrls },
+});
+
 /** The same addresses in any order, with or without their scheme. */
 function startsAlike(a: Settings, b: Settings): boolean {
   const spelled = ({ startUrls }: Settings): string =>
@@ -89,15 +94,15 @@ export class Plans {
     return plan;
   }
 
-  async logout(dir: string): Promise<void> {
+  /** Forgets a copy's secrets. False if the copy itself is gone, and only they were left. */
+  async logout(dir: string): Promise<boolean> {
+    if (!isProject(dir) && (await this.secretStore.remove(dir))) return false;
     const project = readProject(dir);
     // A running copy holds the secrets in memory, and would store them again.
     refuseIfBusy(dir);
     await this.secretStore.forget({ dir, project });
+    return true;
   }
-
-  /** Whether secrets were still stored for a copy that is no longer in `dir`. */
-  logoutOfGone = async (dir: string): Promise<boolean> => !isProject(dir) && this.secretStore.remove(dir);
 
   /** A try that saved nothing is forgotten, options and all. Only what signs the user in carries over. */
   async #startOver(dir: string, old: Project, project: Project, change: Change): Promise<RunPlan> {

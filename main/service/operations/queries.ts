@@ -1,6 +1,6 @@
 // The operations that read a copy. The terminal calls them directly, and the window through `query-worker.ts`.
 // Each loads its part of the engine only when it is called, so that a command starts quickly.
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import type { Writable } from 'node:stream';
 import { Refusal } from '../../../app/errors.ts';
 import type { ExportFormat, LedgerQuery, LedgerRows, LedgerTab } from '../../../app/ledger.ts';
@@ -11,7 +11,6 @@ import { privatePath, readProject } from '../../engine/project.ts';
 import { Store } from '../../engine/store/store.ts';
 import { ledgerGaps, realGaps } from '../../engine/verify/ledger-gaps.ts';
 import { readStore } from '../project-access.ts';
-import { naming } from '../refusals.ts';
 import { findAddress } from './find-address.ts';
 
 export { describeFolder } from '../describe-folder.ts';
@@ -121,9 +120,4 @@ export async function exportCopy(dir: string, to: string, monitor: Monitor, form
   const exporting = await import('../../engine/export/export.ts');
   format ??= exporting.formatOf(to);
   return { format, ...(await exporting.exportCopy(dir, { format, to, ...monitor })) };
-}
-
-export async function listedUrls(file: string): Promise<string[]> {
-  const { readUrlList } = await import('../../engine/fetch/url-list.ts');
-  return naming('--url-list', () => readUrlList(readFileSync(file)));
 }
