@@ -53,6 +53,8 @@ export interface Copy {
     headerNames: string[];
     /** A password or token from an address. */
     inAddress?: boolean;
+    /** With a key that the system guards. */
+    isEncrypted?: boolean;
     /** The copy was made signed in, but on another computer or in another folder. */
     missing?: boolean;
   };
@@ -109,7 +111,8 @@ export interface Api {
 
   listCopies(): Promise<Copy[]>;
   openFolder(folder: string): Promise<Copy>;
-  removeCopy(id: string, deleteFiles: boolean): Promise<void>;
+  /** Where the system has a bin the files go there, unless they are to go `forGood`. */
+  removeCopy(id: string, deleteFiles: boolean, forGood?: boolean): Promise<void>;
   showInFolder(id: string): Promise<void>;
 
   checkAddress(settings: SettingsInput, secrets?: SecretsInput): Promise<AddressCheck>;
@@ -119,8 +122,11 @@ export interface Api {
   createCopy(name: string, folder: string, settings: SettingsInput, secrets?: SecretsInput): Promise<Copy>;
   createDemo(): Promise<Copy>;
 
-  /** Opens the site in a browser window, and returns a ticket for the sign-in under way. */
-  signIn(url: string): Promise<string>;
+  /**
+   * Opens the site in a browser window, and returns a ticket for the sign-in under way.
+   * It goes through the proxy of `copy`, which is an id or the settings of one to be made.
+   */
+  signIn(url: string, copy?: string | SettingsInput): Promise<string>;
   /** Takes the session and closes that window. With `id`, the copy keeps the session and goes on. */
   finishSignIn(ticket: string, id?: string): Promise<void>;
   cancelSignIn(ticket: string): Promise<void>;

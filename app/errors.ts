@@ -9,6 +9,8 @@ export type RefusalCode =
   | 'cannot-write'
   | 'nothing-to-do'
   | 'no-browser'
+  /** The system would not put a folder in its bin, as on a network share. */
+  | 'no-bin'
   | 'cancelled';
 
 /** A request that Sitefold turns down. Its message is written for the user and names the cause. */

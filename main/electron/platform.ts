@@ -12,14 +12,21 @@ const PROXY_SCHEMES: Record<string, string> = { PROXY: 'http', HTTPS: 'https', S
 export const openSettings = (): Platform['conf'] =>
   new ElectronStore<Stored>({ cwd: sitefoldHome(), name: 'settings', clearInvalidConfig: true });
 
-function systemCipher(): Platform['cipher'] {
-  // Without a keyring, Linux would encrypt with a key that everyone knows.
-  if (process.platform === 'linux' && safeStorage.getSelectedStorageBackend() === 'basic_text') return undefined;
-  return {
-    encrypt: (text) => safeStorage.encryptStringAsync(text),
-    decrypt: async (bytes) => (await safeStorage.decryptStringAsync(bytes)).result,
-  };
-}
+/**
+ * Where no keyring answers, Linux falls back on a key that everyone knows, whatever backend it has selected.
+ * Only the mark on the result tells.
+ */
+const isUnprotected = (bytes: Buffer): boolean =>
+  process.platform === 'linux' && bytes.toString('latin1', 0, 3) === 'v10';
+
+const systemCipher: Platform['cipher'] = {
+  async encrypt(text) {
+    if (!(await safeStorage.isAsyncEncryptionAvailable())) return undefined;
+    const bytes = await safeStorage.encryptStringAsync(text);
+    return isUnprotected(bytes) ? undefined : bytes;
+  },
+  decrypt: async (bytes) => (await safeStorage.decryptStringAsync(bytes)).result,
+};
 
 /** Chromium answers as a PAC script does, best first: `PROXY host:8080; DIRECT`. */
 async function systemProxy(url: string): Promise<string | undefined> {
@@ -32,7 +39,7 @@ export function electronPlatform(window: BrowserWindow, conf: Platform['conf']):
   return {
     host: 'desktop',
     conf,
-    cipher: systemCipher(),
+    cipher: systemCipher,
     dialogs: {
       async chooseFolder(defaultPath) {
         const properties = ['openDirectory' as const, 'createDirectory' as const];

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { realpathSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { z } from 'zod';
 import type { Preferences } from '../../app/api.ts';
 import { Refusal } from '../../app/errors.ts';
 import type { Project } from '../../app/project.ts';
+import { realPath } from '../engine/disk.ts';
 import { readProject, writeProject } from '../engine/project.ts';
 import { defaultLibraryFolder } from './home.ts';
 import type { Platform } from './platform.ts';
@@ -80,7 +81,7 @@ export class Library {
   adopt(folder: string): Entry {
     let project = readProject(folder);
     const known = this.find(project.id);
-    if (known && holds(known) && realpathSync(known.folder) !== realpathSync(folder)) {
+    if (known && holds(known) && realPath(known.folder) !== realPath(folder)) {
       project = { ...project, id: randomUUID() };
       whileLocked(folder, () => writeProject(folder, project));
       followNewId({ id: known.id, folder }, project.id);

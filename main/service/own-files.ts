@@ -1,5 +1,6 @@
-import { type Dirent, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync } from 'node:fs';
-import { basename, dirname, join, posix } from 'node:path';
+import { lstatSync, readdirSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { realPath } from '../engine/disk.ts';
 import { foldPath } from '../engine/mirror/names.ts';
 import { PRIVATE_FOLDER } from '../engine/store/private-path.ts';
 import type { Store } from '../engine/store/store.ts';
@@ -7,18 +8,25 @@ import { readStore, refuseIfBusy } from './project-access.ts';
 
 const LITTER = /^(\.DS_Store|Thumbs\.db|desktop\.ini|\.directory)$/;
 
-/** The largest pieces of `folder` that hold nothing but the copy's files, and whether that is all of it. */
-function ownParts(store: Store, dir: string, folder: string): { parts: string[]; isAll: boolean } {
-  const isOwn = (entry: Dirent, path: string): boolean =>
-    entry.isFile() &&
-    (path === 'index.html' ||
-      LITTER.test(entry.name) ||
-      store.value('SELECT 1 FROM addresses WHERE foldedPath = ?', foldPath(path)) !== undefined);
+export interface OwnFiles {
+  dir: string;
+  /** The largest pieces of `dir` that hold nothing but the copy's files, and whether that is all of it. */
+  parts: string[];
+  isAll: boolean;
+}
+
+function ownParts(store: Store, dir: string, folder: string): Omit<OwnFiles, 'dir'> {
+  const isOwn = (name: string, path: string): boolean =>
+    path === 'index.html' ||
+    LITTER.test(name) ||
+    store.value('SELECT 1 FROM addresses WHERE foldedPath = ?', foldPath(path)) !== undefined;
 
   const found = readdirSync(join(dir, folder), { withFileTypes: true }).map((entry) => {
     const path = posix.join(folder, entry.name);
-    if (entry.isDirectory() && path !== PRIVATE_FOLDER) return ownParts(store, dir, path);
-    const isAll = path === PRIVATE_FOLDER || isOwn(entry, path);
+    // A listing shows all that OneDrive keeps as links. Only a look at each tells which really are.
+    const kind = entry.isSymbolicLink() ? lstatSync(join(dir, path)) : entry;
+    if (kind.isDirectory() && path !== PRIVATE_FOLDER) return ownParts(store, dir, path);
+    const isAll = path === PRIVATE_FOLDER || (kind.isFile() && isOwn(entry.name, path));
     return { parts: isAll ? [path] : [], isAll };
   });
   const isAll = found.every((each) => each.isAll);
@@ -26,18 +34,11 @@ function ownParts(store: Store, dir: string, folder: string): { parts: string[];
 }
 
 /**
- * Returns a folder that holds the copy's own files and no others. It walks the disk and asks the ledger, so neither a
- * link nor a path in the store can lead it outside. What the user has put beside the copy stays where it is.
+ * Finds the copy's own files. It walks the disk and asks the ledger, so neither a link nor a path in the store can
+ * lead it outside. What the user has put beside the copy is not among them.
  */
-export async function gatherOwnFiles(folder: string): Promise<string> {
-  const dir = realpathSync(folder);
+export async function findOwnFiles(folder: string): Promise<OwnFiles> {
+  const dir = realPath(folder);
   refuseIfBusy(dir);
-  const { parts, isAll } = await readStore(dir, (store) => ownParts(store, dir, ''));
-  if (isAll) return dir;
-  const gathered = mkdtempSync(join(dir, `${basename(dir).slice(0, 60)}-removed-`));
-  for (const part of parts) {
-    mkdirSync(dirname(join(gathered, part)), { recursive: true });
-    renameSync(join(dir, part), join(gathered, part));
-  }
-  return gathered;
+  return { dir, ...(await readStore(dir, (store) => ownParts(store, dir, ''))) };
 }

@@ -13,8 +13,8 @@ export interface Stored {
 export interface Platform {
   host: 'desktop' | 'browser';
   conf: Conf<Stored>;
-  /** Encrypts stored secrets, where the system can. */
-  cipher?: { encrypt(text: string): Promise<Buffer>; decrypt(bytes: Buffer): Promise<string> };
+  /** Encrypts stored secrets, or gives nothing where the system has no key to guard them with. */
+  cipher?: { encrypt(text: string): Promise<Buffer | undefined>; decrypt(bytes: Buffer): Promise<string> };
   dialogs?: {
     chooseFolder(startIn: string): Promise<string | null>;
     chooseSavePath(suggested: string): Promise<string | null>;

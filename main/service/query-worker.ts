@@ -57,7 +57,7 @@ const queries = {
     operations.exportCopy(dir, to, { onProgress, signal: cancelling.signal }, format),
 
   saveCsv,
-  gatherOwnFiles: async (dir: string) => (await import('./own-files.ts')).gatherOwnFiles(dir),
+  findOwnFiles: async (dir: string) => (await import('./own-files.ts')).findOwnFiles(dir),
   checkAddress: async ({ settings, secrets }: Setup) =>
     (await import('../engine/probe/check.ts')).checkAddress(settings, secrets, systemProxy),
   outlineSite: async ({ settings, secrets }: Setup) =>

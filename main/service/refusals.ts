@@ -2,7 +2,8 @@ import { Refusal } from '../../app/errors.ts';
 
 const FILE_FAULTS: Record<string, string> = {
   EACCES: 'permission was denied',
-  EPERM: 'permission was denied',
+  EPERM: 'permission was denied, or another program has it open',
+  EBUSY: 'another program has it open',
   EROFS: 'the disk is read-only',
   ENOSPC: 'the disk is full',
   EDQUOT: 'your disk quota is used up',

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
-import { existsSync, globSync, readFileSync, realpathSync, renameSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { globSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Copy } from '../../app/api.ts';
+import { moveFile, realPath } from '../engine/disk.ts';
 import type { Secrets } from '../engine/fetch/secrets.ts';
 import { readProject } from '../engine/project.ts';
 import { sitefoldHome } from './home.ts';
@@ -41,12 +42,6 @@ export function holds({ id, folder }: Owner): boolean {
   }
 }
 
-/** One spelling for a folder, whether or not it still exists. */
-export function realFolder(folder: string): string {
-  if (existsSync(folder)) return realpathSync.native(folder);
-  return dirname(folder) === folder ? folder : join(realFolder(dirname(folder)), basename(folder));
-}
-
 /** A file that cannot be read holds no session. */
 function read(path: string): SecretFile | undefined {
   try {
@@ -64,7 +59,7 @@ const filesLike = (pattern: string): { path: string; file?: SecretFile }[] =>
 
 /** The folder's own file, else one that was left behind when it moved, else where a new one goes. */
 export function fileOf({ id, folder }: Owner): { path: string; file?: SecretFile } {
-  const real = realFolder(folder);
+  const real = realPath(folder);
   const known = filesLike(`${id}*.json`);
   const found =
     known.find(({ file }) => file?.folder === real) ??
@@ -74,12 +69,12 @@ export function fileOf({ id, folder }: Owner): { path: string; file?: SecretFile
 }
 
 export function filesMadeFor(folder: string): string[] {
-  const real = realFolder(folder);
+  const real = realPath(folder);
   return filesLike('*.json').flatMap(({ path, file }) => (file?.folder === real ? path : []));
 }
 
 /** A duplicate that is given an id of its own keeps the secrets that were given for it, and none of its twin's. */
 export function followNewId(owner: Owner, id: string): void {
   const { path, file } = fileOf(owner);
-  if (file?.folder === realFolder(owner.folder)) renameSync(path, fileOf({ ...owner, id }).path);
+  if (file?.folder === realPath(owner.folder)) moveFile(path, fileOf({ ...owner, id }).path);
 }

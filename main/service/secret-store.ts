@@ -1,18 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import pLimit from 'p-limit';
 import { startCandidates } from '../../app/addresses.ts';
 import type { Copy } from '../../app/api.ts';
 import { Refusal } from '../../app/errors.ts';
 import type { Settings } from '../../app/project.ts';
+import { moveFile, realPath } from '../engine/disk.ts';
 import { hasCredentials, NO_SECRETS, type Secrets } from '../engine/fetch/secrets.ts';
 import { cookiesOfCopy } from '../engine/fetch/sites.ts';
 import { privatePath } from '../engine/project.ts';
 import type { Located } from './library.ts';
 import type { Platform } from './platform.ts';
-import { type Audience, fileOf, filesMadeFor, type Owner, realFolder, type SecretFile } from './secret-files.ts';
+import { type Audience, fileOf, filesMadeFor, type Owner, type SecretFile } from './secret-files.ts';
 
 const audienceOf = (...all: Settings[]): Audience => ({
   hosts: [
@@ -132,25 +133,25 @@ export class SecretStore {
     const { path, file: old } = fileOf(owner);
     if (!isPersonal(secrets) && secrets.cookies.length === 0) return old && rm(path, { force: true });
     const inAddress = Object.keys({ ...secrets.credentials, ...secrets.tokens }).length > 0;
+    const encrypted = await this.#cipher?.encrypt(JSON.stringify(secrets));
     const file: SecretFile = {
       summary: {
         signedIn: secrets.signIn !== undefined,
         cookies: secrets.cookies.length,
         headerNames: secrets.headers.map(([name]) => name),
         ...(inAddress && { inAddress }),
+        ...(encrypted && { isEncrypted: true }),
       },
       isPersonal: isPersonal(secrets),
       audience: audience(old),
-      folder: realFolder(owner.folder),
-      ...(this.#cipher
-        ? { encrypted: (await this.#cipher.encrypt(JSON.stringify(secrets))).toString('base64') }
-        : { plain: secrets }),
+      folder: realPath(owner.folder),
+      ...(encrypted ? { encrypted: encrypted.toString('base64') } : { plain: secrets }),
     };
     const draft = `${path}.${randomUUID()}`;
     try {
       await mkdir(dirname(path), { recursive: true, mode: 0o700 });
       await writeFile(draft, JSON.stringify(file), { mode: 0o600 });
-      await rename(draft, path);
+      moveFile(draft, path);
     } catch (error) {
       await rm(draft, { force: true }).catch(() => {});
       // A visitor's cookies are not worth refusing a copy for.

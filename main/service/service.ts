@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import type { Api, Copy, SecretsInput, ServiceEvent } from '../../app/api.ts';
 import { Refusal } from '../../app/errors.ts';
 import type { LedgerPage, LedgerQuery, LedgerTab } from '../../app/ledger.ts';
@@ -7,6 +6,7 @@ import type { Settings, SettingsInput } from '../../app/project.ts';
 import { version } from '../../package.json';
 import { privatePath, readProject } from '../engine/project.ts';
 import { CopyStates } from './copy-states.ts';
+import { deleteForGood, moveToBin } from './deleting.ts';
 import { DEMO_NAME } from './demo.ts';
 import { fullPath, planFolder, usableFolder } from './folders.ts';
 import type { RunPlan } from './hosted-run.ts';
@@ -17,7 +17,7 @@ import { QueryPool } from './query-pool.ts';
 import { Reading } from './reading.ts';
 import { Runs } from './runs.ts';
 import { SecretStore } from './secret-store.ts';
-import { type Change, setUp } from './setup.ts';
+import { type Change, type Setup, setUp, signInRoute } from './setup.ts';
 import { SignIns } from './sign-ins.ts';
 
 export interface Service {
@@ -53,19 +53,26 @@ export function createService(platform: Platform): Service {
     return [dir, (await setUp(await changeOf(change), project.settings)).settings];
   }
 
+  /** Of a copy in the library, or of one that the wizard is planning. */
+  async function setupOf(copy: string | SettingsInput): Promise<Setup> {
+    if (typeof copy !== 'string') return setUp(await changeOf(copy));
+    const located = library.locate(copy);
+    return { settings: located.project.settings, secrets: await secretStore.load(located, true) };
+  }
+
   async function addCopy(plan: RunPlan): Promise<Copy> {
     const entry = library.put({ id: plan.project.id, folder: plan.dir, name: plan.project.name });
     await runs.start(entry.id, plan);
     return states.view(entry);
   }
 
-  async function deleteFilesOf(id: string): Promise<void> {
+  async function deleteFilesOf(id: string, forGood = false): Promise<void> {
     const { folder } = library.entry(id);
     // The copy is not there any more, and whatever is there now is not its to delete.
     if (!existsSync(privatePath(folder)) || readProject(folder).id !== id) return;
     await pool.retireIdle();
-    const gathered = await pool.task((queries) => queries.gatherOwnFiles(folder));
-    await (platform.trash ? platform.trash(gathered) : rm(gathered, { recursive: true, force: true }));
+    const files = await pool.task((queries) => queries.findOwnFiles(folder));
+    await (platform.trash && !forGood ? moveToBin(files, platform.trash) : deleteForGood(files));
   }
 
   const api: Api = {
@@ -95,10 +102,10 @@ export function createService(platform: Platform): Service {
       await states.announce(entry.id);
       return states.view(entry);
     },
-    removeCopy: (id, deleteFiles) =>
+    removeCopy: (id, deleteFiles, forGood) =>
       runs.whileStopped(id, async () => {
         await reading.release(id);
-        if (deleteFiles) await deleteFilesOf(id);
+        if (deleteFiles) await deleteFilesOf(id, forGood);
         await secretStore.remove(library.entry(id).folder, id);
         library.remove(id);
         emit({ kind: 'removed', id });
@@ -119,7 +126,7 @@ export function createService(platform: Platform): Service {
     createDemo: async () =>
       addCopy(await plans.demo(planFolder(library.preferences().libraryFolder, DEMO_NAME).folder)),
 
-    signIn: (url) => signIns.begin(url),
+    signIn: async (url, copy) => signIns.begin(url, copy ? signInRoute(await setupOf(copy)) : undefined),
     async finishSignIn(ticket, id) {
       await (id === undefined ? signIns.finish(ticket) : api.configure(id, {}, { signIn: ticket }));
     },

@@ -14,7 +14,7 @@ import {
   takeSecrets,
 } from '../engine/fetch/secrets.ts';
 import { cookiesOfCopy } from '../engine/fetch/sites.ts';
-import type { BrowserIdentity } from '../engine/render/devtools.ts';
+import type { BrowserIdentity, SignInRoute } from '../engine/render/devtools.ts';
 import type { Located } from './library.ts';
 import { naming } from './refusals.ts';
 import type { SecretStore } from './secret-store.ts';
@@ -113,8 +113,12 @@ async function withCookies(
       `${COOKIES[names]}: ${cause}. Sign in there in your browser, then export the cookies again.`,
     );
   }
+  const proxy = signIn?.proxyLogin && settings.proxy ? parseProxy(settings.proxy) : undefined;
+  const proxyLogin = signIn?.proxyLogin?.split(':').map(encodeURIComponent).join(':');
   return {
     ...secrets,
+    credentials: { ...secrets.credentials, ...signIn?.credentials },
+    ...(proxy && { proxyCredentials: `${proxy.protocol}//${proxyLogin}@${proxy.host}/` }),
     // A sign-in's browser starts empty, so it holds only the cookies of the hosts that it went through.
     cookies: [...imported, ...fromBrowserCookies(signIn?.cookies ?? [])],
     importedCookies: imported.length > 0,
@@ -150,6 +154,11 @@ export async function withoutOldTokens(plan: Located & Partial<Setup>, store: Se
   const secrets = takeSecrets({ startUrls, sitemapUrls }, plan.secrets ?? (await store.load(plan))).secrets;
   await store.save(plan, secrets, settings);
   return { settings: { ...settings, ...addresses }, secrets };
+}
+
+export function signInRoute({ settings: { proxy, trustedHosts }, secrets }: Setup): SignInRoute {
+  const hasLogin = proxy && parseProxy(secrets.proxyCredentials ?? '')?.host === parseProxy(proxy)?.host;
+  return { proxy: proxy && (parseProxy((hasLogin && secrets.proxyCredentials) || proxy)?.href ?? null), trustedHosts };
 }
 
 export function firstAddress({ startUrls }: Settings): string {

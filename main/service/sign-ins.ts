@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { startCandidates } from '../../app/addresses.ts';
 import { Refusal } from '../../app/errors.ts';
 import { withTokens } from '../engine/fetch/address-tokens.ts';
-import type { BrowserIdentity, OpenBrowser } from '../engine/render/devtools.ts';
+import type { BrowserIdentity, OpenBrowser, SignInRoute } from '../engine/render/devtools.ts';
 import { beginSignIn, type SignIn } from '../engine/render/sign-in.ts';
 import { typedProblem } from './setup.ts';
 
@@ -12,7 +12,7 @@ export class SignIns {
 
   constructor(private readonly openBrowser: OpenBrowser) {}
 
-  async begin(typed: string): Promise<string> {
+  async begin(typed: string, route?: SignInRoute): Promise<string> {
     const [url] = startCandidates(typed);
     const problem = typedProblem(typed);
     if (!url || problem) throw new Refusal('bad-input', problem ?? 'That is not a web address.');
@@ -21,6 +21,7 @@ export class SignIns {
       window: await beginSignIn(
         withTokens(url, {}, () => false),
         this.openBrowser,
+        route,
       ),
     });
     return ticket;

@@ -1,19 +1,28 @@
 import { Radio, Stack, Text } from '@mantine/core';
 import { useState } from 'react';
 import type { Copy } from '../../app/api.ts';
+import { Refusal } from '../../app/errors.ts';
 import { counted, formatBytes } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { Choice } from '../shared/Choice.tsx';
 import { closeDialog, DialogButtons } from '../shared/dialogs.tsx';
+import { Notice } from '../shared/Notice.tsx';
 import { useEnvironment } from '../state/queries.ts';
 import { showLibrary } from '../state/routes.ts';
 
 export function RemoveDialog({ copy }: { copy: Copy }) {
   const [choice, setChoice] = useState('keep');
-  const fate = useEnvironment()?.host === 'desktop' ? 'go to the bin' : 'are deleted for good';
+  const [binTrouble, setBinTrouble] = useState<string>();
+  const forGood = binTrouble !== undefined;
+  const fate = useEnvironment()?.host === 'desktop' && !forGood ? 'go to the bin' : 'are deleted for good';
   async function remove() {
-    await api.removeCopy(copy.id, choice === 'delete');
+    try {
+      await api.removeCopy(copy.id, choice === 'delete', forGood);
+    } catch (error) {
+      if (error instanceof Refusal && error.code === 'no-bin') return setBinTrouble(error.message);
+      throw error;
+    }
     closeDialog();
     showLibrary();
   }
@@ -32,12 +41,17 @@ export function RemoveDialog({ copy }: { copy: Copy }) {
               label="Delete the files too"
               about={`Its ${counted(copy.counts.saved, 'saved file')} (${formatBytes(copy.counts.bytes)}) and its records ${fate}.`}
             />
+            {forGood && (
+              <Notice tone="bad" title="Nothing was deleted">
+                {binTrouble}
+              </Notice>
+            )}
           </Stack>
         </Radio.Group>
       )}
       <DialogButtons>
         <ActionButton color="red.9" action={remove}>
-          {choice === 'delete' ? 'Remove and delete' : 'Remove'}
+          {choice === 'keep' ? 'Remove' : forGood ? 'Delete for good' : 'Remove and delete'}
         </ActionButton>
       </DialogButtons>
     </>

@@ -17,15 +17,20 @@ type Props = { copy: Pick<Copy, 'id' | 'name' | 'url' | 'folder' | 'secrets'> };
 function HeldSecrets({ copy: { id, url, secrets } }: Props) {
   const held = [
     secrets.cookies > 0 && counted(secrets.cookies, 'cookie'),
+    secrets.inAddress && 'a password or token',
     ...secrets.headerNames.map((name) => `the ${name} header`),
   ].filter(Boolean);
+  const keptAs = secrets.isEncrypted ? 'encrypted' : 'unencrypted, in a file that only you can read';
+  let about =
+    held.length > 0 ? `Sitefold holds ${held.join(', ')}, ${keptAs}.` : 'Sign in to copy pages that only members see.';
+  if (secrets.missing) about = 'This copy was made signed in. Sign in again, or forget that to go on as a guest.';
   return (
     <Notice
-      tone={secrets.signedIn ? 'good' : 'plain'}
-      title={secrets.signedIn ? 'Signed in' : 'Not signed in'}
+      tone={secrets.missing ? 'warn' : secrets.signedIn ? 'good' : 'plain'}
+      title={secrets.missing ? 'The sign-in is not on this computer' : secrets.signedIn ? 'Signed in' : 'Not signed in'}
       actions={
         <>
-          {(secrets.signedIn || held.length > 0) && (
+          {(secrets.signedIn || secrets.missing || held.length > 0) && (
             <ActionButton size="xs" variant="default" action={() => api.forgetSignIn(id)}>
               Forget sign-in
             </ActionButton>
@@ -36,7 +41,7 @@ function HeldSecrets({ copy: { id, url, secrets } }: Props) {
         </>
       }
     >
-      {held.length > 0 ? `Sitefold holds ${held.join(', ')}.` : 'Sign in to copy pages that only members see.'}
+      {about}
     </Notice>
   );
 }

@@ -30,7 +30,7 @@ export function SiteCheck({ plan }: { plan: Plan }) {
     </ActionButton>
   );
   async function signInHere() {
-    const ticket = await signIn(url);
+    const ticket = await signIn(url, draft.values);
     if (ticket) plan.setSecrets({ ...secrets, signIn: { ticket, host } });
   }
 

@@ -12,5 +12,5 @@ export async function correctAddress({ id }: Copy): Promise<void> {
   const answers: Answers = { step: 0, typed: settings.startUrls.join('\n'), edits };
   sessionStorage.setItem(ANSWERS_KEY, JSON.stringify(answers));
   showWizard();
-  await api.removeCopy(id, true);
+  await api.removeCopy(id, true, true);
 }

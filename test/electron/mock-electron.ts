@@ -98,7 +98,7 @@ export function mockElectron({ isFirstInstance = true } = {}) {
     powerSaveBlocker: fake<Electron.PowerSaveBlocker>()(['stop'], { start: vi.fn(() => 0) }),
     protocol: fake<Electron.Protocol>()(['registerSchemesAsPrivileged'], {}),
     safeStorage: fake<Electron.SafeStorage>()([], {
-      getSelectedStorageBackend: () => 'gnome_libsecret',
+      isAsyncEncryptionAvailable: async () => true,
       encryptStringAsync: async (text) => Buffer.from(text).reverse(),
       decryptStringAsync: async (bytes) => ({ result: String(Buffer.from(bytes).reverse()), shouldReEncrypt: false }),
     }),

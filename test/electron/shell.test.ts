@@ -236,3 +236,43 @@ test('where a notification fails, the window asks for attention', async () => {
   window.emit('focus');
   expect(window.flashFrame).toHaveBeenLastCalledWith(false);
 });
+
+test.runIf(process.platform === 'linux')('with no keyring, secrets are not said to be encrypted', async () => {
+  const { electron, call, copy, settled } = await launch();
+  const { id, secrets } = await copy((await serve({ '/': page('Home') })).url(), {}, { headers: ['X-Key: 1'] });
+  expect(secrets.isEncrypted).toBe(true);
+  await settled();
+  electron.safeStorage.encryptStringAsync = async (text) => Buffer.from(`v10${text}`);
+  await call('configure', id, {}, { headers: ['X-Other: 2'] });
+  expect((await call('listCopies'))[0].secrets).toEqual({ signedIn: false, cookies: 0, headerNames: ['X-Other'] });
+});
+
+test('where the bin fails, the copy stays whole, and can be deleted for good', async () => {
+  const { electron, home, call, copy, settled } = await launch();
+  const { id, folder } = await copy((await serve({ '/': page('Home') })).url());
+  await settled();
+  writeFileSync(join(folder, 'notes.txt'), 'mine');
+  const before = readdirSync(folder);
+  electron.shell.trashItem.mockRejectedValue(new Error('Failed to perform delete operation'));
+  for (const _ of ['first', 'second']) {
+    await expect(call('removeCopy', id, true)).rejects.toThrow('could not be moved to the bin');
+    expect(readdirSync(folder)).toEqual(before);
+  }
+  await settled();
+  await call('removeCopy', id, true, true);
+  expect([readdirSync(join(home, 'site')), await call('listCopies')]).toEqual([['notes.txt'], []]);
+});
+
+test('a copy goes to the bin as one item, and the Save dialog may replace a file', async () => {
+  const { electron, home, call, copy, settled } = await launch();
+  const { id, folder } = await copy((await serve({ '/': page('Home') })).url());
+  await settled();
+  const filePath = join(home, 'list.csv');
+  writeFileSync(filePath, 'old');
+  electron.dialog.showSaveDialog.mockResolvedValue({ canceled: false, filePath });
+  await call('saveCsv', id, 'saved', await call('chooseSavePath', 'list.csv'));
+  expect(readFileSync(filePath, 'utf8')).toContain('Home');
+  electron.shell.trashItem.mockResolvedValue();
+  await call('removeCopy', id, true);
+  expect(electron.shell.trashItem).toHaveBeenCalledExactlyOnceWith(folder);
+});

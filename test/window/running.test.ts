@@ -79,7 +79,7 @@ test('pause, quit, reopen, resume', async () => {
 
   delay = 0;
   const app = await drive({ home });
-  await app.sees('Unfinished');
+  await app.sees('Stopped');
   await app.click('Resume');
   await app.named('link', /./, app.page.getByRole('article')).click();
   await app.heading(READY);

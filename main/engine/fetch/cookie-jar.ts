@@ -6,6 +6,10 @@ const MOST_BYTES = 4096;
 const MOST_PER_DOMAIN = 180;
 const LATEST_DATE_MS = 8.64e15;
 
+/** tough-cookie decodes an address's path but not a cookie's, where browsers compare both as they are sent. */
+const keepingEscapes = (url: string): string => url.replaceAll('%', '%25');
+const asSent = (path: string): string => path.toWellFormed().replace(/[^!-~]+/g, encodeURIComponent);
+
 /** The cookies of one copy, under a browser's rules. */
 export class Jar {
   readonly #store = new MemoryCookieStore();
@@ -14,9 +18,9 @@ export class Jar {
   readonly #plain = new WeakSet<Cookie>();
 
   constructor(cookies: StoredCookie[]) {
-    for (const { name, expires, httpOnly = true, ...rest } of cookies) {
+    for (const { name, expires, path, httpOnly = true, ...rest } of cookies) {
       const until = expires === null ? 'Infinity' : new Date(Math.min(expires * 1000, LATEST_DATE_MS));
-      this.#store.putCookie(new Cookie({ ...rest, key: name, httpOnly, expires: until }), () => {});
+      this.#store.putCookie(new Cookie({ ...rest, key: name, path: asSent(path), httpOnly, expires: until }), () => {});
     }
   }
 
@@ -31,7 +35,8 @@ export class Jar {
       }
       // It also refuses a Domain that is an IP address, even the host's own.
       if (cookie.domain === new URL(url).hostname && /^[\d.]+$|^[^.]+$/.test(cookie.domain)) cookie.domain = null;
-      const kept = this.#jar.setCookieSync(cookie, url, { ignoreError: true });
+      cookie.path &&= asSent(Buffer.from(cookie.path, 'latin1').toString());
+      const kept = this.#jar.setCookieSync(cookie, keepingEscapes(url), { ignoreError: true });
       if (!kept?.domain) continue;
       if (url.startsWith('http:')) this.#plain.add(kept);
       this.#trim(kept.domain);
@@ -41,7 +46,7 @@ export class Jar {
   /** The Cookie header for an address. `plainOnly` holds back what was not itself received over plain http. */
   header(url: string, plainOnly: boolean): string {
     return this.#jar
-      .getCookiesSync(url, { sort: true })
+      .getCookiesSync(keepingEscapes(url), { sort: true })
       .filter((cookie) => !plainOnly || this.#plain.has(cookie))
       .map((cookie) => cookie.cookieString())
       .join('; ');
