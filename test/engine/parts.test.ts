@@ -5,7 +5,7 @@ import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { toAddress } from '../../app/rules/url-key.ts';
 import { Resolver } from '../../main/engine/crawl/resolver.ts';
-import { scanNow, unwrap, wrap } from '../../main/engine/crawl/scan-job.ts';
+import { flatten, scanNow, unflatten } from '../../main/engine/crawl/scan-job.ts';
 import { scannersReady } from '../../main/engine/links/scan.ts';
 import { WriteQueue } from '../../main/engine/mirror/write-queue.ts';
 
@@ -27,7 +27,7 @@ test('a scan crosses threads unchanged', async () => {
   const page = Buffer.from('<a href=a><a href=b><img src=c><form action=d><a href=e><script>"f.js"</script>');
   const scan = () => scanNow(page, { type: 'text/html' });
   expect(scan().scan.references).toHaveLength(6);
-  expect(unwrap(structuredClone(wrap(scan()))).scan.references).toEqual(scan().scan.references);
+  expect(unflatten(structuredClone(flatten(scan()))).scan.references).toEqual(scan().scan.references);
 });
 
 test('a write that failed fails every flush, until it is made good or discarded', () => {

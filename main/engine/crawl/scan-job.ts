@@ -28,7 +28,7 @@ export interface Scanned {
 }
 
 /** A result on its way between threads, where an object for each reference would cost more than finding it did. */
-export interface Parcel {
+export interface FlatScan {
   scanned: Scanned;
   values: string[];
   /** The role that holds from each of these places in `values` on. */
@@ -53,16 +53,16 @@ export async function runScanJob(job: ScanJob): Promise<Scanned> {
   return scanNow(job.bytes, job);
 }
 
-export function wrap(scanned: Scanned): Parcel {
+export function flatten(scanned: Scanned): FlatScan {
   const references = scanned.scan.references.splice(0);
-  const roles: Parcel['roles'] = [];
+  const roles: FlatScan['roles'] = [];
   references.forEach(({ use, kind }, at) => {
     if (use !== roles.at(-2) || kind !== roles.at(-1)) roles.push(at, use, kind);
   });
   return { scanned, values: references.map(({ value }) => value), roles };
 }
 
-export function unwrap({ scanned, values, roles }: Parcel): Scanned {
+export function unflatten({ scanned, values, roles }: FlatScan): Scanned {
   let next = 0;
   scanned.scan.references = values.map((value, at) => {
     if (roles[next] === at) next += 3;

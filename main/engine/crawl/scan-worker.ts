@@ -1,6 +1,6 @@
 import { scannersReady } from '../links/scan.ts';
-import { serveJobs } from '../threads/serve-jobs.ts';
-import { type ScanOptions, scanNow, wrap } from './scan-job.ts';
+import { serveJobs } from '../threads/worker-pool.ts';
+import { flatten, type ScanOptions, scanNow } from './scan-job.ts';
 
 await scannersReady('text/html');
-serveJobs((bytes, options: ScanOptions) => wrap(scanNow(bytes, options)));
+serveJobs((bytes, options: ScanOptions) => flatten(scanNow(bytes, options)));

@@ -1,5 +1,4 @@
-import { workerData } from 'node:worker_threads';
-import { drain, QUEUED, type SharedQueue } from './write-queue.ts';
+import { serveJobs } from '../threads/worker-pool.ts';
+import { tryWriting } from './write-queue.ts';
 
-const queue: SharedQueue = workerData;
-for (;;) Atomics.wait(queue.counters, QUEUED, drain(queue));
+serveJobs(tryWriting);

@@ -1,4 +1,4 @@
-import { serveJobs } from '../threads/serve-jobs.ts';
+import { serveJobs } from '../threads/worker-pool.ts';
 import { extract } from './text-job.ts';
 
 serveJobs(extract);

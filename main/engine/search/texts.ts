@@ -1,11 +1,7 @@
-import { JobThread } from '../threads/job-thread.ts';
+import { WorkerPool } from '../threads/worker-pool.ts';
 import { type Extracted, extract, type TextJob } from './text-job.ts';
 
-/** A small site is done before a thread would have started. */
-const BYTES_BEFORE_THREAD = 2 ** 20;
 const BYTES_AHEAD = 8 * 2 ** 20;
-/** Less than may be read ahead, so that the caller takes a share of the pages in place of waiting. */
-const BYTES_FOR_THREAD = 4 * 2 ** 20;
 const FILES_AHEAD = 500;
 
 export interface MaybePage {
@@ -18,18 +14,19 @@ export async function* withTexts<File extends MaybePage>(
 ): AsyncGenerator<[Omit<File, 'page'>, Extracted]> {
   // Without the pages' bytes, which would grow old here and wait for a full collection.
   const ahead: [file: Omit<File, 'page'>, extracted: Extracted | Promise<Extracted>, size: number][] = [];
-  let thread: JobThread<TextJob, Extracted> | undefined;
-  let [bytesSeen, bytesAhead] = [0, 0];
+  const pool = new WorkerPool<TextJob, Extracted>({
+    entry: 'text-worker',
+    threads: 1,
+    bytesBeforeThreads: 2 ** 20,
+    // Less than may be read ahead, so that the caller takes a share of the pages in place of waiting.
+    mostBytesWaiting: BYTES_AHEAD / 2,
+    resourceLimits: { maxYoungGenerationSizeMb: 6, maxOldGenerationSizeMb: 1024 },
+  });
+  let bytesAhead = 0;
 
   function begin({ bytes, charset, deflate }: NonNullable<MaybePage['page']>): Extracted | Promise<Extracted> {
-    bytesSeen += bytes.length;
     bytesAhead += bytes.length;
-    if (bytesSeen > BYTES_BEFORE_THREAD)
-      thread ??= new JobThread('text-worker', BYTES_FOR_THREAD, {
-        maxYoungGenerationSizeMb: 6,
-        maxOldGenerationSizeMb: 1024,
-      });
-    const offered = thread?.isReady ? thread.offer(bytes, { charset, deflate }) : undefined;
+    const offered = pool.offer(bytes, { charset, deflate });
     // A failure surfaces when this file's turn comes.
     offered?.catch(() => {});
     return offered ?? extract(bytes, { charset, deflate });
@@ -46,6 +43,6 @@ export async function* withTexts<File extends MaybePage>(
     }
     for (const [file, extracted] of ahead) yield [file, await extracted];
   } finally {
-    await thread?.close();
+    await pool.close();
   }
 }
