@@ -76,8 +76,8 @@ function header(entry: Placed, kind: 'local' | 'central'): Buffer {
 }
 
 /**
- * Writes a ZIP file, as ZIP64 where it must. The ZIP libraries take quadratic time, or a millisecond an entry,
- * or compress one entry at a time.
+ * Writes a ZIP file, as ZIP64 where it must. yazl is quadratic (5 s for 40,000 entries), zip.js spends 1.8 s on
+ * every 10,000 before it compresses any, and Node's own is not in the desktop app's Node 24.
  */
 export class ZipWriter {
   readonly #output: Output;
