@@ -109,7 +109,6 @@ const KEPT = {
 export const REASONS = { ...FETCH, ...ANSWER, ...SKIPPED, ...REJECTED, ...SITEMAP, ...KEPT };
 
 export type Reason = keyof typeof REASONS;
-export type FetchReason = keyof typeof FETCH;
 export type SkipReason = keyof typeof SKIPPED;
 export type RejectReason = keyof typeof REJECTED;
 export type SitemapReason = keyof typeof SITEMAP;

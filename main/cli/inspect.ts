@@ -1,44 +1,14 @@
 import { join } from 'node:path';
 import type { DiffPart, Trace } from '../../app/ledger.ts';
-import { REASONS } from '../../app/reasons.ts';
+import { keyFacts, traceFacts } from '../../app/trace-facts.ts';
 import * as queries from '../service/operations/queries.ts';
 import { indented, nextStep, type Subject, shortPath } from './advice.ts';
 import { withStatus } from './status-line.ts';
 import { type Line, type Output, print, printJson, styled } from './terminal.ts';
 
-const STATES: Record<Trace['state'], string> = {
-  unseen: 'Not met in this copy',
-  waiting: 'Waiting to be copied',
-  saved: 'Saved',
-  redirected: 'Redirects',
-  skipped: 'Left out',
-  rejected: 'Rejected for its type',
-  failed: 'Could not be copied',
-};
-
-const ROBOTS: Record<Trace['robots'], string> = {
-  allowed: 'allowed',
-  forbidden: 'forbidden',
-  ignored: 'not consulted (--no-robots)',
-  unknown: "this host's robots.txt has not been read",
-};
-
 function traceLines(trace: Trace, subject: Subject): Line[] {
-  const { url, state, reason, scope, detected, declared, ignoredKeys } = trace;
-  const verdict = scope.admitted ? 'inside' : `outside: ${REASONS[scope.reason ?? 'out-of-scope'].says}`;
-  const facts: [string, string | null][] = [
-    ['Result', reason ? `${STATES[state]}: ${REASONS[reason].says}` : STATES[state]],
-    ['Key', trace.key],
-    ['File', state === 'saved' ? trace.path : `${trace.path} (if it were saved)`],
-    ['Rule', trace.rule ?? 'no strip-query rule matches'],
-    ['Ignored keys', ignoredKeys.join(', ')],
-    ['Same page as', trace.foldedInto],
-    ['Redirects to', trace.redirectsTo],
-    ['Scope', scope.filter ? `${verdict} (filter ${scope.filter})` : verdict],
-    ['Robots', ROBOTS[trace.robots]],
-    ['Type', detected && `${detected}, declared as ${declared ?? 'nothing'}`],
-    ['Linked from', trace.referrer],
-  ];
+  const { url, reason } = trace;
+  const facts = Object.entries({ ...keyFacts(trace), ...traceFacts(trace) });
   return [
     styled('bold', url),
     ...indented(facts.flatMap(([label, fact]): Line[] => (fact ? [[styled('dim', label.padEnd(14)), fact]] : []))),

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Api } from '../../app/api.ts';
 import { EXPORT_FORMATS, LEDGER_TABS } from '../../app/ledger.ts';
-import { EDITED_LISTS } from '../../app/rule-edits.ts';
+import { ruleEditSchema } from '../../app/rule-edits.ts';
 import type { CallResult } from '../../app/transport.ts';
 import { preferencesSchema } from './library.ts';
 import { asRefusal, messageOf } from './refusals.ts';
@@ -36,14 +36,6 @@ const action = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('dismiss'), card: text }),
 ]);
 
-const ruleEdit = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('set'), settings }),
-  z.object({ kind: z.literal('add'), list: z.enum(EDITED_LISTS), entry: text }),
-  z.object({ kind: z.literal('ignore-key'), address: z.url(), key: text }),
-  z.object({ kind: z.literal('keep-apart'), address: z.url(), key: text.optional() }),
-  z.object({ kind: z.literal('wait-longer') }),
-]);
-
 const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   environment: [],
   setPreferences: [preferencesSchema.extend({ libraryFolder: text }).partial()],
@@ -65,7 +57,7 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   forgetSignIn: [id],
   getSettings: [id],
   configure: [id, settings, secrets],
-  editRules: [id, ruleEdit],
+  editRules: [id, ruleEditSchema],
   rename: [id, text.trim()],
   pause: [id],
   resume: [id],

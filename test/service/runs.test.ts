@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { filesHolding, filesIn, gate, terminal } from '../support/cli.ts';
 import { openService } from '../support/service.ts';
-import { links, page, png, serve, tempDir } from '../support/site.ts';
+import { file, links, page, png, serve, tempDir } from '../support/site.ts';
 
 const routes = (last = page('second')) => ({
   '/': page('Home', links('/a.html?sid=1', '/a.html?sid=2', '/b.html'), '<link rel="icon" href="/i.png">'),
@@ -72,6 +72,19 @@ test.each(['idle', 'running'])('rule edits made at once all count, on a copy tha
   });
   slow.open();
   await until(id, { status: 'idle', counts: { pages: 3, duplicates: 1 } });
+});
+
+test('a rejected download is kept by its address', async () => {
+  const { api, copied, until } = await openService();
+  const { id } = await copied(
+    await serve({
+      '/': page('Home', links('/paper.pdf')),
+      '/paper.pdf': file('application/pdf', '<!doctype html><title>No</title>'),
+    }),
+  );
+  await expect(api.keep(id, '/')).rejects.toThrow('was not rejected');
+  await api.keep(id, '/paper.pdf');
+  await until(id, { status: 'idle', counts: { saved: 2, rejected: 0 } });
 });
 
 test('new headers retry what failed without them, as in the terminal', async () => {
