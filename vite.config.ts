@@ -8,7 +8,7 @@ const NODE_ENTRIES = {
   electron: 'main/electron/main.ts',
   'run-worker': 'main/service/run-worker.ts',
   'query-worker': 'main/service/query-worker.ts',
-  'scan-worker': 'main/engine/crawl/scan-worker.ts',
+  'scan-worker': 'main/engine/scanner/scan-worker.ts',
   'text-worker': 'main/engine/search/text-worker.ts',
   'write-worker': 'main/engine/mirror/write-worker.ts',
 };

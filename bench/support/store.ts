@@ -61,7 +61,7 @@ const TAB_ROWS = {
     }),
   ],
   'Type mismatches': [
-    addresses({ state: "'rejected'", reason: "'html-instead'", type: "'text/html'", head: "'3c21'" }),
+    addresses({ state: "'rejected'", reason: "'html-instead'", type: "'text/html'", firstBytes: "'3c21'" }),
   ],
   Sitemap: [
     "INSERT INTO sitemaps (id, url, speaksFor, source, level, done) VALUES (99, 'http://a.test/map.xml', '', 'robots', 0, 1)",

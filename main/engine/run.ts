@@ -1,27 +1,27 @@
 import { Refusal } from '../../app/errors.ts';
 import type { Action, Halt, Progress, RunResult } from '../../app/progress.ts';
 import type { Project, Settings } from '../../app/project.ts';
-import { Crawl, type Interruption, type Lasting } from './crawl/crawl.ts';
-import { anyHomeAnswers } from './crawl/failures.ts';
-import { Hosts } from './crawl/hosts.ts';
-import { Insights } from './crawl/insights.ts';
-import { MergeCheck } from './crawl/merge-check.ts';
+import type { Interruption } from './crawl/activity.ts';
+import { Crawl } from './crawl/crawl.ts';
+import { Downloader } from './download/downloader.ts';
+import { Hosts } from './download/hosts.ts';
+import { networkSource, type ResponseSource } from './download/response.ts';
 import { type Client, createClient } from './fetch/client.ts';
 import { type Secrets, takeSecrets } from './fetch/secrets.ts';
-import { finishFolder, outcomeOf } from './finish.ts';
-import { type Job, prepareJob, usesNetwork } from './jobs.ts';
 import { readProject, writeProject } from './project.ts';
 import type { OpenBrowser } from './render/devtools.ts';
 import { perform } from './revise/actions.ts';
 import { applyRules, changesOnlyPace } from './revise/apply.ts';
-import { isUpdating } from './revise/changes.ts';
-import { rejudge } from './revise/rejudge.ts';
-import { summariseUpdate } from './revise/update.ts';
+import { finishFolder, resultOf } from './revise/finish.ts';
+import { type Job, prepareJob, usesNetwork } from './revise/jobs.ts';
+import { cleanOldSecrets } from './revise/old-secrets.ts';
+import { type OpenCopy, openCopy } from './revise/open-copy.ts';
 import { explainFault, isDiskFull } from './store/faults.ts';
 import { lockProject } from './store/lock.ts';
-import { cleanOldSecrets } from './store/old-secrets.ts';
+import { FORMAT_VERSION } from './store/schema.ts';
 import { Store } from './store/store.ts';
-import { Workspace } from './workspace.ts';
+import { CardWatch } from './watch/cards.ts';
+import { MergeCheck } from './watch/merge-check.ts';
 
 export type { Job };
 
@@ -54,10 +54,11 @@ export class Run {
   readonly done: Promise<RunResult>;
   readonly #options: RunOptions;
   readonly #began = performance.now();
-  readonly #workspace: Workspace;
-  readonly #insights: Insights;
+  readonly #copy: OpenCopy;
+  readonly #cards: CardWatch;
   readonly #hosts: Hosts;
   readonly #client: Client;
+  readonly #source: ResponseSource;
   #project: Project;
   #secrets: Secrets;
   #mergeCheck?: MergeCheck;
@@ -88,15 +89,16 @@ export class Run {
       throw error;
     }
     const settings = options.settings ?? this.#project.settings;
-    this.#workspace = new Workspace(dir, store, options.scanThreads);
-    this.#insights = new Insights(this.#workspace);
+    this.#copy = openCopy(dir, store, options.scanThreads);
+    this.#cards = new CardWatch(store.cards, this.#copy.rules);
     this.#hosts = new Hosts(settings);
-    const onPrivate = (allowed: boolean): void => store.setMeta('private', allowed);
-    this.#client = createClient({ settings, secrets, systemProxy, allowPrivate: store.meta('private'), onPrivate });
+    const onPrivate = (allowed: boolean): void => store.meta.set('private', allowed);
+    this.#client = createClient({ settings, secrets, systemProxy, allowPrivate: store.meta.get('private'), onPrivate });
+    this.#source = networkSource(this.#client);
     const ticker = setInterval(() => this.#tick(), TICK_MS);
     this.done = this.#work(settings).finally(async () => {
       clearInterval(ticker);
-      const closing = Promise.all([this.#client.close(), this.#workspace.close()]);
+      const closing = Promise.all([this.#client.close(), this.#copy.scanner.close(), this.#copy.staging.close()]);
       store.close();
       unlock();
       await closing;
@@ -105,7 +107,7 @@ export class Run {
 
   pause(): void {
     this.#pausedBy = 'user';
-    this.#crawl?.halt();
+    this.#crawl?.activity.halt();
   }
 
   resume(): void {
@@ -115,7 +117,7 @@ export class Run {
 
   stop(): void {
     this.#isStopping = true;
-    this.#crawl?.halt();
+    this.#crawl?.activity.halt();
     this.#wake();
   }
 
@@ -130,13 +132,12 @@ export class Run {
     this.#client.configure(settings);
     this.#hosts.configure(settings);
     if (!onlyPace) return this.#betweenCrawls(() => this.#apply(settings));
-    this.#workspace.settings = settings;
-    this.#crawl?.frontier.resume();
+    this.#copy.rules.settings = settings;
   }
 
   async act(action: Action): Promise<void> {
-    if (action.kind === 'dismiss' && this.#crawl) perform(this.#workspace, action);
-    else await this.#betweenCrawls(async () => perform(this.#workspace, action));
+    if (action.kind === 'dismiss' && this.#crawl) perform(this.#copy, action);
+    else await this.#betweenCrawls(async () => perform(this.#copy, action));
   }
 
   setSecrets(secrets: Secrets): Promise<void> {
@@ -161,35 +162,37 @@ export class Run {
           if (!(error instanceof Refusal)) throw error;
         }),
       );
-      this.#crawl?.halt();
+      this.#crawl?.activity.halt();
       this.#wake();
     });
   }
 
   async #apply(settings: Settings): Promise<void> {
-    await this.#workspace.use(settings);
-    if (applyRules(this.#workspace)) this.#insights.review();
-    if (this.#options.attended) this.#mergeCheck = new MergeCheck(this.#workspace, this.#insights);
+    const { store, rules, admission } = this.#copy;
+    await rules.use(settings, store.addresses.roots());
+    admission.reset();
+    if (applyRules(this.#copy)) this.#cards.review();
+    if (this.#options.attended) this.#mergeCheck = new MergeCheck(store, rules);
   }
 
   async #work(settings: Settings): Promise<RunResult> {
-    const { store, staging } = this.#workspace;
+    const { store, staging } = this.#copy;
     const { job, actions = [], dir } = this.#options;
     try {
       staging.recover();
-      cleanOldSecrets(store, staging, takeSecrets(this.#project.settings, this.#secrets).secrets);
-      this.#save({ ...this.#project, settings });
-      await this.#workspace.use(settings);
-      prepareJob(this.#workspace, job);
+      cleanOldSecrets(this.#copy, takeSecrets(this.#project.settings, this.#secrets).secrets);
+      this.#save({ ...this.#project, format: FORMAT_VERSION, settings });
+      await this.#copy.rules.use(settings, store.addresses.roots());
+      prepareJob(this.#copy, job);
       await this.#apply(settings);
-      for (const action of actions) perform(this.#workspace, action);
-      this.#wasUpdating = usesNetwork(job) && isUpdating(store);
+      for (const action of actions) perform(this.#copy, action);
+      this.#wasUpdating = usesNetwork(job) && store.changes.isUpdating;
       let interruption: Interruption | undefined;
       // A change that arrives while the links are being mended needs another round.
       do {
         interruption = await this.#crawlUntilDone();
         this.#phase = 'linking';
-        await finishFolder(this.#workspace, interruption);
+        await finishFolder(this.#copy, interruption);
       } while (this.#changes.length > 0);
       return this.#conclude(interruption);
     } catch (error) {
@@ -201,22 +204,21 @@ export class Run {
   }
 
   async #crawlUntilDone(): Promise<Interruption | undefined> {
-    const { staging } = this.#workspace;
+    const { store, staging, rules, admission } = this.#copy;
     let interruption: Interruption | undefined;
     for (;;) {
       for (let change = this.#changes.shift(); change; change = this.#changes.shift()) await change();
       staging.commit();
-      if (!usesNetwork(this.#options.job)) return void (await new MergeCheck(this.#workspace, this.#insights).look());
+      if (!usesNetwork(this.#options.job)) return void (await new MergeCheck(store, rules).look());
       if (this.#isStopping) return this.#pausedBy && interruption?.halt ? interruption : { halt: 'user' };
       if (this.#pausedBy) {
         await this.#waitWhilePaused();
         continue;
       }
-      const lasting = this.#lasting();
-      this.#insights.withdraw('signed-out');
-      if (lasting.isSignedIn) rejudge(this.#workspace, ['sign-in'], 'failed');
+      store.cards.withdraw('signed-out');
+      if (rules.roots.some((root) => this.#client.holdsCredentials(root))) admission.rejudge(['sign-in'], 'failed');
       this.#phase = 'copying';
-      this.#crawl = new Crawl(lasting);
+      this.#crawl = this.#newCrawl();
       interruption = await this.#crawl.run().finally(() => {
         this.#crawl = undefined;
       });
@@ -227,20 +229,21 @@ export class Run {
     }
   }
 
-  #lasting(): Lasting {
-    return {
-      workspace: this.#workspace,
-      client: this.#client,
+  #newCrawl(): Crawl {
+    return new Crawl({
+      ...this.#copy,
+      source: this.#source,
       hosts: this.#hosts,
-      insights: this.#insights,
-      mergeCheck: this.#mergeCheck,
-      openBrowser: this.#options.openBrowser,
-      isSignedIn: this.#secrets.signIn !== undefined || this.#secrets.importedCookies === true,
-      noteRequest: (url) => {
-        this.#requests++;
-        this.#latestUrl = url;
-      },
-    };
+      browser: { openBrowser: this.#options.openBrowser, secrets: () => this.#client.secrets() },
+      lookAround: async (...site) => this.#mergeCheck?.look(...site),
+      watchers: [
+        (row, outcome) => {
+          this.#requests++;
+          this.#latestUrl = outcome.url;
+          this.#cards.observe(row, outcome);
+        },
+      ],
+    });
   }
 
   async #waitWhilePaused(): Promise<void> {
@@ -248,7 +251,9 @@ export class Run {
     this.#report();
     const probe = new AbortController();
     const lookForNetwork = async (): Promise<void> => {
-      const isBack = await anyHomeAnswers(this.#client, this.#workspace.roots, probe.signal);
+      const { store, rules } = this.#copy;
+      const parts = { source: this.#source, hosts: this.#hosts, robots: store.robots, rules, signal: probe.signal };
+      const isBack = await new Downloader(parts).anyAnswers(rules.roots);
       if (isBack && !probe.signal.aborted && this.#pausedBy === 'network-lost') this.#pausedBy = undefined;
       if (!probe.signal.aborted) this.#wake();
     };
@@ -261,45 +266,45 @@ export class Run {
   }
 
   #conclude(interruption?: Interruption): RunResult {
-    const { store, staging } = this.#workspace;
-    const update = this.#wasUpdating ? summariseUpdate(store) : undefined;
-    const outcome = outcomeOf(store, { elapsedMs: performance.now() - this.#began, update }, interruption);
-    store.setMeta('outcome', outcome);
-    store.setMeta('running', undefined);
+    const { store, staging } = this.#copy;
+    const update = this.#wasUpdating ? store.changes.summary() : undefined;
+    const outcome = resultOf(store, { elapsedMs: performance.now() - this.#began, update }, interruption);
+    store.meta.set('outcome', outcome);
+    store.meta.set('running', undefined);
     staging.commit();
     return outcome;
   }
 
   /** Back to the last commit. Dropping what came after often frees enough room to link up what is saved. */
   async #concludeOnFullDisk(): Promise<RunResult> {
-    const { store, staging } = this.#workspace;
+    const { store, staging } = this.#copy;
     const interruption = { halt: 'disk-full' } as const;
     try {
       store.rollBack();
       staging.recover();
-      await finishFolder(this.#workspace, interruption);
+      await finishFolder(this.#copy, interruption);
       return this.#conclude(interruption);
     } catch (error) {
       if (!isDiskFull(error)) throw error;
       store.rollBack();
-      return outcomeOf(store, { elapsedMs: performance.now() - this.#began }, interruption);
+      return resultOf(store, { elapsedMs: performance.now() - this.#began }, interruption);
     }
   }
 
   #tick(): void {
     const crawl = this.#crawl;
     try {
-      if (crawl?.isSound) {
+      if (crawl && !crawl.activity.fault) {
         if (this.#ticks++ % TICKS_PER_LOOK_AROUND === 0) {
-          this.#insights.checkDisk();
+          this.#cards.checkDisk(this.#options.dir);
           this.#reportSecrets();
-          crawl.checkMerges();
+          crawl.lookAround();
         }
-        this.#workspace.staging.commit();
+        this.#copy.staging.commit();
       }
       this.#report();
     } catch (error) {
-      crawl?.fail(error);
+      crawl?.activity.fail(error);
     }
   }
 
@@ -310,18 +315,18 @@ export class Run {
   }
 
   #report(): void {
-    const { store } = this.#workspace;
+    const { store } = this.#copy;
     this.#options.onProgress({
       phase: this.#phase,
       updating: this.#wasUpdating,
       pausedBy: this.#phase === 'paused' ? this.#pausedBy : undefined,
-      counts: store.counts(),
+      counts: store.ledger.counts(),
       elapsedMs: performance.now() - this.#began,
       receivedBytes: this.#client.receivedBytes,
       finishedRequests: this.#requests,
       wait: this.#phase === 'copying' ? this.#hosts.longestWait() : undefined,
       latestUrl: this.#latestUrl,
-      cards: store.cards(),
+      cards: store.cards.open(),
     });
   }
 }

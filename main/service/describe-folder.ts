@@ -16,8 +16,8 @@ export type FolderFacts = Pick<Copy, 'id' | 'name' | 'url' | 'title' | 'icon' | 
 };
 
 function iconOf(store: Store, dir: string): string | null {
-  const row = store.address(store.meta('entry')?.icon ?? 0);
-  const { path, type } = row ? store.destination(row) : {};
+  const row = store.addresses.byId(store.meta.get('entry')?.icon);
+  const { path, type } = row ? store.addresses.destination(row) : {};
   if (!path || !/^image\/[\w.+-]+$/.test(type ?? '')) return null;
   try {
     const file = realpathSync(join(dir, path));
@@ -32,17 +32,17 @@ function iconOf(store: Store, dir: string): string | null {
 export function describeFolder(dir: string): Promise<FolderFacts> {
   const { id, name, settings } = readProject(dir);
   return readStore(dir, (store) => {
-    const outcome = store.meta('outcome') ?? null;
-    const wasKilled = store.meta('running') === true;
+    const outcome = store.meta.get('outcome') ?? null;
+    const wasKilled = store.meta.get('running') === true;
     return {
       id,
       name,
-      url: store.meta('roots')?.[0] ?? firstAddress(settings),
-      title: store.meta('entry')?.title ?? null,
+      url: store.addresses.roots()?.[0] ?? firstAddress(settings),
+      title: store.meta.get('entry')?.title ?? null,
       icon: iconOf(store, dir),
-      counts: store.counts(),
+      counts: store.ledger.counts(),
       outcome: wasKilled ? null : outcome,
-      canUndo: store.value('SELECT 1 FROM changes WHERE kind IS NOT NULL') !== undefined,
+      canUndo: store.changes.canUndo,
       isInterrupted: wasKilled || !outcome || outcome.ending === 'stopped',
       isLocked: isLocked(dir),
     };

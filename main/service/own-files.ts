@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { realPath } from '../engine/disk.ts';
-import { foldPath } from '../engine/mirror/names.ts';
+import { caseless } from '../engine/mirror/names.ts';
 import { PRIVATE_FOLDER } from '../engine/store/private-path.ts';
 import type { Store } from '../engine/store/store.ts';
 import { readStore, refuseIfBusy } from './project-access.ts';
@@ -17,9 +17,7 @@ export interface OwnFiles {
 
 function ownParts(store: Store, dir: string, folder: string): Omit<OwnFiles, 'dir'> {
   const isOwn = (name: string, path: string): boolean =>
-    path === 'index.html' ||
-    LITTER.test(name) ||
-    store.value('SELECT 1 FROM addresses WHERE foldedPath = ?', foldPath(path)) !== undefined;
+    path === 'index.html' || LITTER.test(name) || store.files.at(caseless(path)) !== undefined;
 
   const found = readdirSync(join(dir, folder), { withFileTypes: true }).map((entry) => {
     const path = posix.join(folder, entry.name);

@@ -162,7 +162,7 @@ test('quitting stops a run first, and leaves it resumable', async () => {
 
   const { Store } = await import('../../main/engine/store/store.ts');
   const store = Store.read(join(home, 'site'));
-  expect([store.meta('outcome').ending, !!store.meta('running')]).toEqual(['stopped', false]);
+  expect([store.meta.get('outcome').ending, !!store.meta.get('running')]).toEqual(['stopped', false]);
   store.close();
   const last = preventable();
   electron.app.emit('before-quit', last);

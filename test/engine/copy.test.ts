@@ -181,7 +181,9 @@ describe('redirects', () => {
     });
     const made = await copy(site);
     expect(site.requests('/r').length).toBeLessThan(25);
-    expect(made.query((store) => store.destination(made.row(site.url('/r?n=0'))).reason)).toBe('redirect-loop');
+    expect(made.query((store) => store.addresses.destination(made.row(site.url('/r?n=0'))).reason)).toBe(
+      'redirect-loop',
+    );
   });
 
   test('a start address that leads to a sign-in saves nothing, and says so', async () => {

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { toAddress } from '../../app/rules/url-key.ts';
-import { Resolver } from '../../main/engine/crawl/resolver.ts';
-import { flatten, scanNow, unflatten } from '../../main/engine/crawl/scan-job.ts';
+import { Resolver } from '../../main/engine/admit/resolver.ts';
 import { scannersReady } from '../../main/engine/links/scan.ts';
 import { WriteQueue } from '../../main/engine/mirror/write-queue.ts';
+import { flatten, scanNow, unflatten } from '../../main/engine/scanner/scan-job.ts';
 
 const joined = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 6 }).map((all) => all.join(''));
 

@@ -67,7 +67,7 @@ test('a session that ends halts the run, and no form is saved', async () => {
     '/': page('Start', links(...PATHS)),
     ...Object.fromEntries(PATHS.map((path) => [path, members])),
   });
-  const options = { secrets: { ...NO_SECRETS, signIn: { userAgent: 'Test' } } };
+  const options = { secrets: { ...NO_SECRETS, headers: [['X-Session', 'member']] } };
   const made = await copy(site, { connections: 1 }, options);
   expect(made.outcome).toMatchObject({ halt: 'signed-out', counts: { saved: 11 } });
   isValid = true;
@@ -105,7 +105,7 @@ test('files that a power cut left short are made whole', async () => {
   const made = await copy(site);
   const whole = made.files();
   const store = Store.write(made.dir);
-  store.setMeta('running', true);
+  store.meta.set('running', true);
   store.commit();
   store.close();
   for (const name of ['index.html', 'a.png']) truncateSync(join(made.dir, site.folder, name));

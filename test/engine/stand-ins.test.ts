@@ -18,8 +18,8 @@ async function outcomes(cases, job = {}) {
   const before = made.files();
   site.add(routes(1));
   await made.run({ kind: 'update', ...job });
-  const sql = 'SELECT coalesce(changes.reason, kind) FROM changes JOIN addresses USING (id) WHERE url = ?';
-  const results = names.map((name) => [name, made.query((store) => store.value(sql, site.url(`/${name}`)))]);
+  const changeOf = (name) => made.query((store) => store.changes.of(made.row(site.url(`/${name}`)).id));
+  const results = names.map((name) => [name, changeOf(name).reason ?? changeOf(name).kind]);
   return { results: Object.fromEntries(results), before, after: made.files() };
 }
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { Pacer } from '../../main/engine/crawl/pacer.ts';
+import { Pacer } from '../../main/engine/download/pacer.ts';
 
 /**
  * Copies `count` files from a simulated server, on a simulated clock. The server works on `workers` requests at a

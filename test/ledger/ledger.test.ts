@@ -4,9 +4,8 @@ import { expect, onTestFinished, test } from 'vitest';
 import { LEDGER_TABS } from '../../app/ledger.ts';
 import { writeCsv } from '../../main/engine/ledger/csv.ts';
 import { pageDiff } from '../../main/engine/ledger/diff.ts';
-import { queryKeys, sitemapOverview } from '../../main/engine/ledger/overview.ts';
-import { ledgerPage } from '../../main/engine/ledger/page.ts';
 import { previewRules } from '../../main/engine/ledger/preview.ts';
+import { queryKeys } from '../../main/engine/ledger/query-keys.ts';
 import { writeJsonReport } from '../../main/engine/ledger/report.ts';
 import { trace } from '../../main/engine/ledger/trace.ts';
 import { readProject } from '../../main/engine/project.ts';
@@ -20,7 +19,7 @@ const ELSEWHERE = 'http://127.0.0.2:9/planted';
 function opened(made) {
   const store = Store.read(made.dir);
   onTestFinished(() => store.close());
-  const ask = (tab, more) => ledgerPage(store, { tab, offset: 0, limit: 100, ...more });
+  const ask = (tab, more) => store.ledger.page({ tab, offset: 0, limit: 100, ...more });
   return { store, ask, settings: readProject(made.dir).settings };
 }
 
@@ -90,7 +89,7 @@ test('each decision is on its tab, with its reason and the page that linked ther
     ['/closed'],
   ]);
   for (const tab of LEDGER_TABS) expect(ask(tab).total).toBe(ask(tab).rows.length);
-  expect(sitemapOverview(store)).toMatchObject({
+  expect(store.sitemaps.overview()).toMatchObject({
     sitemaps: [
       { kept: 1, dropped: 1, reason: null },
       { kept: 0, reason: 'damaged-sitemap' },
@@ -161,7 +160,7 @@ test('CSV keeps formulas as text, and has a line for each duplicate', async () =
 
 test('a preview counts the files that applying the rules leaves', async () => {
   const { made, store, settings } = await eventfulCopy();
-  const saved = store.counts().saved;
+  const saved = store.ledger.counts().saved;
   expect(await previewRules(store, settings)).toMatchObject({ filesBefore: saved, filesAfter: saved });
   expect((await previewRules(store, { ...settings, filters: [] })).filesAfter).toBe(saved + 1);
   for (const change of [{ stripQuery: ['sid,a'] }, { filters: ['-*.zip', '-*/caf*'] }, { stripQuery: [] }]) {

@@ -2,9 +2,9 @@ import { posix } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
+  caseless,
   dispositionName,
   fallbackPath,
-  foldPath,
   guessPath,
   hrefBetween,
   leadsBetween,
@@ -84,7 +84,7 @@ test.each([
 ])('the name in %s', (header, name) => expect(dispositionName(header)).toBe(name));
 
 test('twins fold together, and a fallback steps round a file that is in the way', () => {
-  expect(foldPath('h/CAFE\u0301/ΟΔΟΣ')).toBe(foldPath('h/café/οδοσ'));
+  expect(caseless('h/CAFE\u0301/ΟΔΟΣ')).toBe(caseless('h/café/οδοσ'));
   expect(unmarked(fallbackPath('h/a.png/b/c.html', 'http://h/a.png/b/c.html', 'h/a.png'))).toBe('h/a.png-#/b/c-#.html');
 });
 
@@ -138,7 +138,7 @@ test('every name is valid everywhere, stays inside its host, and can be linked t
     const first = pathFor(key, type, given);
     const second = fallbackPath(first, key);
     const paths = [first, second, fallbackPath(second, key)];
-    expect(new Set(paths.map(foldPath)).size).toBe(3);
+    expect(new Set(paths.map(caseless)).size).toBe(3);
     for (const path of paths) {
       expect(path.startsWith('h.test/') && posix.normalize(path) === path && path.isWellFormed()).toBe(true);
       expect(path.length).toBeLessThanOrEqual(180);

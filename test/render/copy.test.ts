@@ -4,7 +4,6 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { fromBrowserCookies } from '../../main/engine/fetch/cookies-file.ts';
 import { NO_SECRETS } from '../../main/engine/fetch/secrets.ts';
 import { openInstalledBrowser } from '../../main/engine/render/chrome.ts';
-import { readOriginal } from '../../main/engine/store/originals.ts';
 import { verifyCopy } from '../../main/engine/verify/verify.ts';
 import { launchBrowser } from '../support/browser.ts';
 import { copy, project } from '../support/copy.ts';
@@ -43,7 +42,7 @@ test('apps with path routes and hash routes are copied unasked, and every page r
   await site.stop();
   expect(['/app.js', '/views/page.js', '/private'].map((path) => site.requests(path).length)).toEqual([1, 1, 0]);
   expect(site.log.filter(({ url }) => url.includes('sitefold'))).toEqual([]);
-  expect(made.query((store) => readOriginal(store, made.row(site.url()).id).body.toString())).toBe(APP.body);
+  expect(made.query((store) => store.responses.original(made.row(site.url()).id).body.toString())).toBe(APP.body);
 
   const browser = await launchBrowser();
   onTestFinished(() => browser.close());
@@ -75,11 +74,11 @@ test('an ordinary site never starts a browser, and --no-render starts none for a
 test('with no browser the copy goes on and says so, and an update renders it later', async () => {
   const site = await serve({ '/': APP, '/app.js': js('root.append("Built " + 6 * 7)') });
   const made = await copy(site, {}, { openBrowser: async () => undefined });
-  expect(made.query((store) => store.cards())).toMatchObject([{ kind: 'needs-browser' }]);
+  expect(made.query((store) => store.cards.open())).toMatchObject([{ kind: 'needs-browser' }]);
   expect((await verifyCopy(made.dir)).gaps).toMatchObject([{ reason: 'render-failed', count: 1 }]);
   expect(await made.run({ kind: 'update' }, {}, withBrowser)).toMatchObject({ ending: 'ready' });
   expect(made.text(site.url())).toContain('Built 42');
-  expect(made.query((store) => store.cards())).toEqual([]);
+  expect(made.query((store) => store.cards.open())).toEqual([]);
   await made.run({ kind: 'update' }, {}, { openBrowser: async () => undefined });
   expect(made.text(site.url())).toContain('Built 42');
 });

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseRobots, ROBOTS_LIMIT_BYTES } from '../../main/engine/crawl/robots-file.ts';
+import { parseRobots, ROBOTS_LIMIT_BYTES } from '../../main/engine/download/robots-file.ts';
 
 const parse = (text) => parseRobots('https://a.test', Buffer.from(text));
 const forbidden = (text, paths) => paths.filter((path) => !parse(text).allows(`https://a.test${path}`));

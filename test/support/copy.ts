@@ -50,10 +50,10 @@ export function project(start, settings = {}) {
     },
     settings: () => readProject(dir).settings,
     query,
-    row: (url) => query((store) => store.get('SELECT * FROM addresses WHERE url = ?', url)),
+    row: (url) => query((store) => store.addresses.exact(store.ledger.appliedKeys().keyOf(url), url)),
     /** The text of the file that answers for an address. */
     text(url) {
-      const path = query((store) => store.destination(copy.row(url)).path);
+      const path = query((store) => store.addresses.destination(copy.row(url)).path);
       return path === null ? undefined : readFileSync(join(dir, path), 'utf8');
     },
     files: () => filesOf(dir),

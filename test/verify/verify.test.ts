@@ -41,7 +41,7 @@ test('a link that leads nowhere, or online to something a page needs, is a gap',
   const html = `<img src="a.png">${faults.map((src) => `<img src="${src}">`).join('')}${links(site.url('/elsewhere'))}`;
   writeFileSync(join(made.dir, path), html);
   const store = Store.write(made.dir);
-  store.run('UPDATE addresses SET bytes = ?, checksum = ? WHERE id = ?', html.length, crc32(html), id);
+  store.files.markWritten(store.addresses.byId(id), { bytes: html.length, checksum: crc32(html) });
   store.commit();
   store.close();
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { looksLikeSignIn, looksLikeSignOut } from '../../main/engine/watch/account.ts';
-import { repeatsItself } from '../../main/engine/watch/paths.ts';
+import { repeatsItself } from '../../main/engine/admit/loops.ts';
+import { looksLikeSignIn, looksLikeSignOut } from '../../main/engine/signs/account.ts';
 
 const at = (path) => new URL(path, 'https://example.com/').href;
 const list = (text) => text.trim().split(/\s+/);

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
+import { likeness, sameSubstance } from '../../main/engine/signs/substance.ts';
 import { SessionKeyWatch } from '../../main/engine/watch/session-keys.ts';
-import { likeness, sameSubstance } from '../../main/engine/watch/substance.ts';
 
 let issued = 0;
 const counter = () => String(issued++);

@@ -1,227 +1,216 @@
-import { EventEmitter, once, setMaxListeners } from 'node:events';
-import type { Halt, RunResult } from '../../../app/progress.ts';
 import type { Failure } from '../../../app/reasons.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
-import type { Client } from '../fetch/client.ts';
-import type { OpenBrowser } from '../render/devtools.ts';
-import { spreadDepths } from '../revise/rejudge.ts';
-import type { AddressRow } from '../store/rows.ts';
-import type { Workspace } from '../workspace.ts';
-import { Budget } from './download.ts';
-import { anyHomeAnswers } from './failures.ts';
-import { Frontier, type Slot, type Task } from './frontier.ts';
-import { Guesses } from './guesses.ts';
-import type { Hosts } from './hosts.ts';
-import type { Insights } from './insights.ts';
-import { Limits } from './limits.ts';
-import type { MergeCheck } from './merge-check.ts';
-import { Partials } from './partials.ts';
-import { Rendering } from './rendering.ts';
-import { Robots } from './robots.ts';
+import type { Admitting } from '../admit/admission.ts';
+import { Limits } from '../admit/limits.ts';
+import { isTyped, Starts } from '../admit/starts.ts';
+import { Committer, type Watcher } from '../commit/commit.ts';
+import { Downloader } from '../download/downloader.ts';
+import { isUnreachable } from '../download/failures.ts';
+import type { Hosts, Slot } from '../download/hosts.ts';
+import { Partials } from '../download/partials.ts';
+import type { ResponseSource } from '../download/response.ts';
+import { pageEncodingFor } from '../mirror/page-encoding.ts';
+import { rescan } from '../mirror/relink.ts';
+import type { Mirror } from '../mirror/staging.ts';
+import type { Outcome } from '../process/outcome.ts';
+import { Processor } from '../process/process.ts';
+import type { Scanner } from '../scanner/scanner.ts';
+import { type AddressRow, originOf } from '../store/rows.ts';
+import { Activity, type Interruption } from './activity.ts';
+import { Fetcher } from './fetcher.ts';
+import { type BrowserAccess, Rendering } from './rendering.ts';
+import { Scheduler, type Task } from './scheduler.ts';
 import { Sitemaps } from './sitemaps.ts';
-import { Starts } from './starts.ts';
-import { visitAddress } from './visit.ts';
 
-/** What outlives a pause. */
-export interface Lasting {
-  workspace: Workspace;
-  client: Client;
+/** What a crawl is lent. All of it outlives a pause. */
+export interface CrawlParts extends Admitting, Mirror {
+  scanner: Scanner;
+  source: ResponseSource;
   hosts: Hosts;
-  insights: Insights;
-  mergeCheck?: MergeCheck;
-  openBrowser?: OpenBrowser;
-  isSignedIn: boolean;
-  noteRequest(url: Address): void;
-}
-
-export interface Interruption {
-  halt?: Halt;
-  failure?: RunResult['failure'];
+  browser: BrowserAccess;
+  watchers: Watcher[];
+  /** Work beside the crawl that needs the site. It is called now and then, and once more when the queue is empty. */
+  lookAround?(downloader: Downloader, signal: AbortSignal): Promise<void>;
 }
 
 /** How long one look at the network answers for every request that fails. */
 const PROBE_HOLDS_MS = 2000;
 
 /**
- * One stretch of fetching, from the store's queue until that is empty or something halts it. All that it knows
- * beyond the store may be dropped, so pausing, changing the rules and resuming after a kill are the same thing.
+ * One stretch of fetching, from the store's queue until that is empty or something halts it. It joins the stages, and
+ * all that it knows beyond the store may be dropped, so pausing, changing the rules and resuming after a kill are one.
  */
 export class Crawl {
-  readonly workspace: Workspace;
-  readonly client: Client;
-  readonly hosts: Hosts;
-  readonly insights: Insights;
-  readonly openBrowser?: OpenBrowser;
-  readonly isSignedIn: boolean;
-  readonly noteRequest: Lasting['noteRequest'];
-  readonly frontier: Frontier;
-  readonly limits: Limits;
-  readonly guesses: Guesses;
-  readonly partials: Partials;
-  readonly robots = new Robots(this);
-  readonly starts = new Starts(this);
-  readonly sitemaps = new Sitemaps(this);
-  readonly rendering = new Rendering(this);
-  readonly budget = new Budget();
-  /** For each row, how often a redirect has come back to it. */
-  readonly bounces = new Map<number, number>();
-  readonly #abort = new AbortController();
-  readonly signal = this.#abort.signal;
-
-  readonly #mergeCheck?: MergeCheck;
-  readonly #events = new EventEmitter().setMaxListeners(0);
-  #working = 0;
+  readonly activity = new Activity(() => this.#onChange());
+  readonly #parts: CrawlParts;
+  readonly #scheduler: Scheduler;
+  readonly #downloader: Downloader;
+  readonly #fetcher: Fetcher;
+  readonly #committer: Committer;
+  readonly #starts: Starts;
+  readonly #limits: Limits;
+  readonly #sitemaps: Sitemaps;
+  readonly #rendering: Rendering;
+  readonly #over = Promise.withResolvers<void>();
   #stage: 'seeding' | 'starting' | 'copying' | 'checked' = 'seeding';
-  #isChecking = false;
-  #interruption?: Interruption;
-  #fault?: { error: unknown };
+  #isLookingAround = false;
   #probe?: { at: number; answers: Promise<boolean> };
-  #largeDocuments: Promise<unknown> = Promise.resolve();
 
-  constructor(lasting: Lasting) {
-    const { workspace } = lasting;
-    this.workspace = workspace;
-    this.client = lasting.client;
-    this.hosts = lasting.hosts;
-    this.insights = lasting.insights;
-    this.openBrowser = lasting.openBrowser;
-    this.isSignedIn = lasting.isSignedIn;
-    this.noteRequest = lasting.noteRequest;
-    this.#mergeCheck = lasting.mergeCheck;
-    this.limits = new Limits(workspace);
-    this.guesses = new Guesses(workspace);
-    this.partials = new Partials(workspace.staging);
-    this.frontier = new Frontier(workspace.store, this.hosts, {
-      visit: (row, task, slot) => this.track(() => this.#visit(row, task, slot)),
-      hasRoom: () => this.budget.used < Budget.TOTAL / 2 && this.rendering.hasRoom,
+  constructor(parts: CrawlParts) {
+    const { store, staging, rules, admission, scanner, source, hosts } = parts;
+    const { activity } = this;
+    const admitting = { store, rules, admission };
+    const partials = new Partials(staging);
+    const processor = new Processor({
+      rules,
+      scanner,
+      partials,
+      spool: staging,
+      isSignedIn: (url) => source.client?.holdsCredentials(url) ?? false,
+      pageEncodingFor: (row, job) => pageEncodingFor(store, row, job),
+      render: (...page) => this.#rendering.snapshot(...page),
     });
-    this.frontier.onSettled = (id) => (id === undefined ? this.#advance() : this.announce(id));
-    setMaxListeners(0, this.signal);
+    const downloader = new Downloader({ source, hosts, rules, robots: store.robots, signal: activity.signal });
+    const scheduler = new Scheduler(store, hosts, {
+      work: (row, task, slot) => activity.track(() => this.#work(row, task, slot)),
+      hasRoom: () => processor.hasRoom && this.#rendering.hasRoom,
+      onSettled: (id) => (id === undefined ? this.#advance() : activity.announce(id)),
+    });
+    this.#parts = parts;
+    this.#downloader = downloader;
+    this.#scheduler = scheduler;
+    this.#starts = new Starts(admitting);
+    this.#limits = new Limits(store.ledger, rules);
+    this.#fetcher = new Fetcher({ store, staging, rules, downloader, processor, partials });
+    this.#rendering = new Rendering({ ...admitting, staging, scheduler, activity, browser: parts.browser });
+    this.#sitemaps = new Sitemaps({
+      ...admitting,
+      staging,
+      downloader,
+      activity,
+      isCutOff: (...fault) => this.#isCutOff(...fault),
+    });
+    this.#committer = new Committer({
+      ...admitting,
+      staging,
+      starts: this.#starts,
+      limits: this.#limits,
+      onAlarm: () => activity.halt('same-page'),
+    });
+    this.#committer.watchers.push(...parts.watchers, (row, outcome) => this.#sitemaps.sniff(row, outcome));
   }
 
   /** Resolves once nothing is under way any more: with undefined if the queue ran out. */
   async run(): Promise<Interruption | undefined> {
-    const { admission } = this.workspace;
-    const over = once(this.#events, 'over');
+    const { activity } = this;
+    const { store, admission } = this.#parts;
     admission.reset();
-    admission.onQueued = (origin) => this.frontier.wake(origin);
-    void this.track(async () => {
-      await this.starts.seed();
+    admission.onQueued = (origin) => this.#scheduler.wake(origin);
+    void activity.track(async () => {
+      await this.#starts.seed((secure, plain) => this.#downloader.meansPlain(secure, plain), activity.signal);
       this.#stage = 'starting';
-      this.frontier.open();
+      for (const origin of store.queue.origins()) this.#scheduler.wake(origin);
     });
-    await over;
+    await this.#over.promise;
     admission.onQueued = () => {};
-    this.frontier.close();
-    await this.rendering.close();
-    if (this.#fault) throw this.#fault.error;
-    return this.#interruption;
+    this.#scheduler.close();
+    await this.#rendering.close();
+    if (activity.fault) throw activity.fault.error;
+    return activity.interruption;
   }
 
-  /** Drops what is in flight, which stays queued. */
-  halt(halt?: Halt, failure?: RunResult['failure']): void {
-    this.#interruption ??= { halt, failure };
-    this.frontier.close();
-    this.#abort.abort();
-    this.#advance();
+  lookAround(): void {
+    if (this.#isLookingAround || this.activity.signal.aborted || !this.#parts.lookAround) return;
+    this.#isLookingAround = true;
+    void this.activity.track(async () => {
+      await this.#parts.lookAround?.(this.#downloader, this.activity.signal);
+      this.#isLookingAround = false;
+    });
   }
 
-  /** Halts, and has `run` throw the error. */
-  fail(error: unknown): void {
-    this.#fault ??= { error };
-    this.halt();
-  }
+  /** The way of one queued address. */
+  async #work(row: AddressRow, task: Task, slot: Slot): Promise<void> {
+    const { admission, scanner } = this.#parts;
+    const limit = this.#limits.exceededBy(row);
+    if (limit) return void this.#committer.commit(row, { kind: 'skipped', url: row.url, failure: limit });
+    // Handshakes overlap robots.txt, and stay ahead of a growing pace.
+    if (isTyped(row)) scanner.warm();
+    if (isTyped(row) || this.#scheduler.hasBacklog(row.origin)) this.#downloader.warm(row.origin, isTyped(row) ? 1 : 2);
 
-  /** After a fault, the store may hold half of a change, and must not be committed. */
-  get isSound(): boolean {
-    return this.#fault === undefined;
-  }
-
-  /** Runs work that the crawl has to wait for. An error in it ends the crawl. */
-  async track<Result>(work: () => Promise<Result>): Promise<Result | undefined> {
-    this.#working++;
-    try {
-      return await work();
-    } catch (error) {
-      this.fail(error);
-      return undefined;
-    } finally {
-      this.#working--;
-      if (this.signal.aborted) this.#advance();
-      else this.frontier.resume();
+    admission.underWay.set(row.id, row);
+    const outcome = await this.#fetcher.fetch(row, task, slot);
+    if (admission.underWay.get(row.id) === row) admission.underWay.delete(row.id);
+    // The row stays queued when the fault is the network's.
+    if (outcome.kind === 'failed' && isUnreachable(outcome.failure)) await this.#isCutOff(outcome.failure, row.url);
+    if (this.activity.signal.aborted || this.#isSignedOut(row, outcome)) return;
+    for (const next of this.#committer.commit(row, outcome)) {
+      const headers = next.row.origin === originOf(outcome.url) && !next.again ? task.headers : undefined;
+      this.#scheduler.hurry(next.row, { url: next.url, headers }, next.again);
     }
   }
 
-  /** Documents too large for the shared budget are read into memory one by one. */
-  oneAtATime(work: () => Promise<void>): Promise<void> {
-    const result = this.#largeDocuments.then(work);
-    this.#largeDocuments = result.catch(() => {});
-    return result;
-  }
-
-  announce(id: number): void {
-    if (this.#events.listenerCount('news') > 0) this.#events.emit('news', id);
-  }
-
-  /** Resolves when something has happened to a row, or the crawl halts. */
-  news(id: number): Promise<void> {
-    return new Promise((resolve) => {
-      const listener = (about: unknown): void => {
-        if (about !== id && !this.signal.aborted) return;
-        this.#events.off('news', listener);
-        this.signal.removeEventListener('abort', listener);
-        resolve();
-      };
-      this.#events.on('news', listener);
-      this.signal.addEventListener('abort', listener);
-    });
+  /** With a session held, a sign-in halts the run. An address that asks a second time is closed to this account. */
+  #isSignedOut(row: AddressRow, outcome: Outcome): boolean {
+    const { store, rules, source } = this.#parts;
+    const asks = outcome.kind === 'failed' && outcome.failure.reason === 'sign-in' && row.source !== 'guess';
+    const askedBefore = asks ? (store.meta.get('askedToSignIn') ?? []) : [];
+    if (!asks || !source.client?.holdsCredentials(outcome.url) || askedBefore.includes(row.id)) return false;
+    store.meta.set('askedToSignIn', [...askedBefore, row.id]);
+    store.cards.raise({ id: 'signed-out', kind: 'signed-out', url: rules.roots[0] ?? row.url });
+    this.activity.halt('signed-out');
+    return true;
   }
 
   /** Halts if no site of this copy answers any more, so that the queue is not spent on a dead network. */
-  async isCutOff(failure: Failure, url: Address): Promise<boolean> {
+  async #isCutOff(failure: Failure, url: Address): Promise<boolean> {
+    const { signal } = this.activity;
     if (!this.#probe || Date.now() - this.#probe.at > PROBE_HOLDS_MS) {
-      const probe = {
-        at: Number.POSITIVE_INFINITY,
-        answers: anyHomeAnswers(this.client, this.workspace.roots, this.signal),
-      };
+      const probe = { at: Number.POSITIVE_INFINITY, answers: this.#downloader.anyAnswers(this.#parts.rules.roots) };
       void probe.answers.then(() => Object.assign(probe, { at: Date.now() }));
       this.#probe = probe;
     }
-    if (!(await this.#probe.answers) && !this.signal.aborted) this.halt('network-lost', { ...failure, url });
-    return this.signal.aborted;
+    if (!(await this.#probe.answers) && !signal.aborted) this.activity.halt('network-lost', { ...failure, url });
+    return signal.aborted;
   }
 
-  checkMerges(): void {
-    if (this.#isChecking || this.signal.aborted || !this.#mergeCheck) return;
-    this.#isChecking = true;
-    void this.track(async () => {
-      await this.#mergeCheck?.look(this);
-      this.#isChecking = false;
-    });
-  }
-
-  async #visit(row: AddressRow, task: Task, slot: Slot): Promise<void> {
-    const { visiting } = this.workspace.admission;
-    visiting.set(row.id, row);
-    try {
-      await visitAddress(this, row, task, slot);
-    } finally {
-      if (visiting.get(row.id) === row) visiting.delete(row.id);
+  /** Pages arrive in any order, so one may prove nearer to the start than it seemed. Then so are its links. */
+  async #spreadDepths(): Promise<void> {
+    const { store, admission } = this.#parts;
+    for (const id of admission.nearer.splice(0)) {
+      const row = store.addresses.byId(id) as AddressRow;
+      const target = row.state === 'saved' ? undefined : store.addresses.byId(row.redirectTo);
+      if (target)
+        admission.admit(target.url, {
+          use: target.use,
+          source: 'redirect',
+          referrer: id,
+          depth: row.depth,
+          hops: target.hops,
+        });
+      const document = row.state === 'saved' ? await rescan(this.#parts, row) : undefined;
+      if (document) admission.admitLinks(row, document.scan);
     }
+  }
+
+  #onChange(): void {
+    if (!this.activity.signal.aborted) return this.#scheduler.resume();
+    this.#scheduler.close();
+    this.#advance();
   }
 
   #advance(): void {
-    if (!this.signal.aborted && this.#stage !== 'seeding') {
-      if (this.#stage === 'starting' && this.starts.settle()) {
+    const { activity } = this;
+    if (!activity.signal.aborted && this.#stage !== 'seeding') {
+      if (this.#stage === 'starting' && this.#starts.settle()) {
         this.#stage = 'copying';
-        void this.track(() => this.sitemaps.discover());
+        void activity.track(() => this.#sitemaps.discover());
       }
-      if (this.workspace.admission.nearer.length > 0) void this.track(() => spreadDepths(this.workspace));
-      if (this.#working === 0 && this.frontier.isIdle && this.#stage !== 'checked') {
+      if (this.#parts.admission.nearer.length > 0) void activity.track(() => this.#spreadDepths());
+      if (activity.working === 0 && this.#scheduler.isIdle && this.#stage !== 'checked') {
         this.#stage = 'checked';
-        this.checkMerges();
+        this.lookAround();
       }
     }
-    if (this.#working === 0 && (this.signal.aborted || this.frontier.isIdle)) this.#events.emit('over');
+    if (activity.working === 0 && (activity.signal.aborted || this.#scheduler.isIdle)) this.#over.resolve();
   }
 }

@@ -1,17 +1,26 @@
 import { readFileSync } from 'node:fs';
 import { hasRoute, liveAddress, withoutRoute } from '../../../app/hash-routes.ts';
-import type { Failure } from '../../../app/reasons.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
-import { type Reply, userAgentOf } from '../fetch/client.ts';
+import type { Admitting } from '../admit/admission.ts';
+import type { SiteResponse } from '../download/response.ts';
+import { userAgentOf } from '../fetch/client.ts';
+import type { Secrets } from '../fetch/secrets.ts';
 import type { Scan } from '../links/scan.ts';
-import { type BrowserCookie, INSTALL_A_BROWSER } from '../render/devtools.ts';
+import type { Mirror } from '../mirror/staging.ts';
+import type { Rendered } from '../process/process.ts';
+import { type BrowserCookie, INSTALL_A_BROWSER, type OpenBrowser } from '../render/devtools.ts';
 import type { Answer, Answerer, Question, Renderer } from '../render/renderer.ts';
-import { requeue } from '../store/addresses.ts';
-import { readHeaders, readOriginal } from '../store/originals.ts';
+import { looksLikeSignIn } from '../signs/account.ts';
 import type { AddressRow } from '../store/rows.ts';
-import { looksLikeSignIn } from '../watch/account.ts';
-import type { Crawl } from './crawl.ts';
-import type { Visit } from './visit.ts';
+import type { Activity } from './activity.ts';
+import type { Scheduler } from './scheduler.ts';
+
+export interface BrowserAccess {
+  openBrowser?: OpenBrowser;
+  secrets(): Secrets;
+}
+
+type RenderingParts = Admitting & Mirror & { scheduler: Scheduler; activity: Activity; browser: BrowserAccess };
 
 /** With this many pages waiting for a tab, no more are fetched. */
 const LONGEST_LINE = 16;
@@ -28,7 +37,6 @@ function isSignInPage(live: string): boolean {
 
 /** The crawl's side of rendering: which pages need it, and answering the browser from the copy. */
 export class Rendering {
-  readonly #crawl: Crawl;
   /** Pages that have arrived and wait for their turn. Another page may need them meanwhile. */
   readonly #inLine = new Map<number, Answer>();
   /** Rows that have been requested with a script's own headers. */
@@ -36,51 +44,43 @@ export class Rendering {
   #renderer?: Promise<Renderer>;
   #hasNoBrowser = false;
 
-  constructor(crawl: Crawl) {
-    this.#crawl = crawl;
-  }
+  constructor(private readonly parts: RenderingParts) {}
 
   get hasRoom(): boolean {
     return this.#inLine.size < LONGEST_LINE;
   }
 
   /** The page as its scripts leave it. Undefined for a page that needs no browser. */
-  async snapshot(
-    visit: Visit,
-    reply: Reply,
-    body: Buffer,
-    scan: Scan,
-  ): Promise<{ snapshot?: Buffer; failure?: Failure } | undefined> {
-    const { row, url } = visit;
-    const { insights, openBrowser, signal, client, workspace } = this.#crawl;
-    if (!this.#isWanted(visit, reply, scan) || !openBrowser) return undefined;
+  async snapshot(row: AddressRow, response: SiteResponse, body: Buffer, scan: Scan): Promise<Rendered | undefined> {
+    const { url } = response;
+    const { store, rules, activity, browser } = this.parts;
+    const { openBrowser } = browser;
+    if (!this.#isWanted(row, response, scan) || !openBrowser) return undefined;
     if (this.#hasNoBrowser) return NO_BROWSER;
 
     // The browser is to read the page as the engine did, whatever the header said.
-    const headers = { ...reply.headers, 'content-type': `text/html; charset=${scan.encoding}` };
+    const headers = { ...response.headers, 'content-type': `text/html; charset=${scan.encoding}` };
     const own = { status: 200, headers, body };
     this.#inLine.set(row.id, own);
-    this.#crawl.announce(row.id);
+    activity.announce(row.id);
     try {
       this.#renderer ??= import('../render/renderer.ts').then(({ createRenderer }) =>
         createRenderer({
           openBrowser,
-          userAgent: userAgentOf(workspace.settings, client.secrets()),
+          userAgent: userAgentOf(rules.settings, browser.secrets()),
           cookiesFor: (page) => this.#readableCookies(page),
         }),
       );
       const answer: Answerer = async (question) =>
-        question.main || question.url === withoutRoute(url)
-          ? own
-          : this.#crawl.track(() => this.#answer(question, row));
-      const result = await (await this.#renderer).render(url, answer, signal);
+        question.main || question.url === withoutRoute(url) ? own : activity.track(() => this.#answer(question, row));
+      const result = await (await this.#renderer).render(url, answer, activity.signal);
       if (result === 'no-browser') {
         this.#hasNoBrowser = true;
-        insights.raise({ id: 'needs-browser', kind: 'needs-browser', url });
+        store.cards.raise({ id: 'needs-browser', kind: 'needs-browser', url });
         return NO_BROWSER;
       }
       if ('failure' in result) return result;
-      insights.withdraw('needs-browser');
+      store.cards.withdraw('needs-browser');
       const wasSentToSignIn = isSignInPage(result.endedAt) && !isSignInPage(liveAddress(url));
       return wasSentToSignIn ? { failure: { reason: 'sign-in' } } : { snapshot: Buffer.from(result.html) };
     } finally {
@@ -92,8 +92,8 @@ export class Rendering {
     await (await this.#renderer)?.close();
   }
 
-  #isWanted({ row, url }: Visit, { headers }: Reply, scan: Scan): boolean {
-    const { settings, scope } = this.#crawl.workspace;
+  #isWanted(row: AddressRow, { url, headers }: SiteResponse, scan: Scan): boolean {
+    const { settings, scope } = this.parts.rules;
     const isEmpty = scan.scriptShell || hasRoute(url);
     if (settings.render === 'never' || (settings.render === 'auto' && !isEmpty)) return false;
     // A snapshot is HTML, which a file saved as XHTML could not hold.
@@ -105,7 +105,7 @@ export class Rendering {
   /** Apps look in `document.cookie` to see who is signed in. What the site hides from scripts stays hidden. */
   #readableCookies(page: Address): BrowserCookie[] {
     const host = `.${new URL(page).hostname}`;
-    return this.#crawl.client
+    return this.parts.browser
       .secrets()
       .cookies.filter(({ domain, httpOnly }) => httpOnly === false && host.endsWith(`.${domain}`))
       .map(({ name, value, domain, hostOnly, path, secure }) => ({
@@ -126,44 +126,44 @@ export class Rendering {
     if (row.state !== 'saved') return false;
     const hasKey = Object.keys(headers).some((name) => name !== 'accept' && name !== 'origin');
     const isForeign = headers.origin !== undefined && headers.origin !== row.origin;
-    return hasKey || (isForeign && !readHeaders(this.#crawl.workspace.store, row.id)['access-control-allow-origin']);
+    return hasKey || (isForeign && !this.parts.store.responses.headers(row.id)['access-control-allow-origin']);
   }
 
   /** What a page asks for is an ordinary address of the copy, so every rule applies and it is fetched once. */
   async #answer({ url, use, headers }: Question, page: AddressRow): Promise<Answer | undefined> {
-    const { workspace, frontier, signal } = this.#crawl;
-    const { store, admission } = workspace;
+    const { store, rules, admission, scheduler, activity } = this.parts;
+    const { signal } = activity;
     if (signal.aborted) return undefined;
-    const isNew = !store.leader(workspace.keys.keyOf(url));
+    const isNew = !store.addresses.leader(rules.keys.keyOf(url));
     const { id } = admission.link(url, use, 'link', page);
     const scriptHeaders = use === 'asset' ? headers : undefined;
     if (isNew && scriptHeaders) this.#askedAsScript.add(id);
     while (!signal.aborted) {
-      const asked = store.address(id) as AddressRow;
-      const row = (asked.folded && store.leader(asked.key)) || asked;
+      const asked = store.addresses.byId(id) as AddressRow;
+      const row = (asked.folded && store.addresses.leader(asked.key)) || asked;
       if (this.#inLine.has(row.id)) return this.#inLine.get(row.id);
       if (!row.queued) {
         if (!this.#needsAskingAgain(row, headers)) return this.#stored(row);
         this.#askedAsScript.add(row.id);
-        requeue(store, row);
+        store.queue.add(row);
       }
-      frontier.hurry(row, scriptHeaders);
-      await this.#crawl.news(row.id);
+      scheduler.hurry(row, { headers: scriptHeaders });
+      await activity.news(row.id);
     }
     return undefined;
   }
 
   #stored(row: AddressRow): Answer | undefined {
-    const { store, staging } = this.#crawl.workspace;
+    const { store, staging } = this.parts;
     if (row.state === 'redirected') {
-      const location = store.address(row.redirectTo ?? 0)?.url ?? '';
-      return { status: 302, headers: { ...readHeaders(store, row.id), location }, body: NO_BODY };
+      const location = store.addresses.byId(row.redirectTo ?? 0)?.url ?? '';
+      return { status: 302, headers: { ...store.responses.headers(row.id), location }, body: NO_BODY };
     }
-    const file = store.destination(row);
+    const file = store.addresses.destination(row);
     if (file.path === null || file.bytes > LARGEST_ANSWER) {
       return row.state === 'failed' && row.status ? { status: row.status, headers: {}, body: NO_BODY } : undefined;
     }
-    const { headers = {}, body } = readOriginal(store, file.id) ?? {};
+    const { headers = {}, body } = store.responses.original(file.id) ?? {};
     if (body) return { status: 200, headers, body };
     staging.settle(file.path);
     try {

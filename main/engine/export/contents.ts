@@ -1,6 +1,5 @@
-import { READABLE, titleOf } from '../search/readable.ts';
+import { titleOf } from '../search/readable.ts';
 import type { Store } from '../store/store.ts';
-import type { SavedRow } from '../verify/saved-file.ts';
 
 /** The entry page stays light however large the site is. The search finds the rest. */
 const MOST_LISTED = 3000;
@@ -20,15 +19,17 @@ const foldersOf = (path: string): string[] => path.split('/').slice(0, -1);
 /** The copy's pages by the first folder in which their paths differ, those nearest to the start first. */
 export function contentsOf(store: Store): Section[] {
   // What the first and the last path share, all share.
-  const { first, last } = store.get<Record<string, string | null>>(
-    `SELECT min(path) AS first, max(path) AS last FROM addresses WHERE ${READABLE}`,
-  ) ?? { first: '', last: '' };
-  const [from, to] = [foldersOf(first ?? ''), foldersOf(last ?? '')];
+  let [first, last] = ['\uffff', ''];
+  for (const { path } of store.files.readable()) {
+    if (path < first) first = path;
+    if (path > last) last = path;
+  }
+  const [from, to] = [foldersOf(first), foldersOf(last)];
   const parting = from.findIndex((folder, at) => folder !== to[at]);
   const level = parting < 0 ? from.length : parting;
 
   const counts = new Map<string, number>();
-  for (const { path } of store.walk<SavedRow>(`SELECT id, path FROM addresses WHERE ${READABLE}`)) {
+  for (const { path } of store.files.readable()) {
     const name = foldersOf(path)[level] ?? '';
     counts.set(name, (counts.get(name) ?? 0) + 1);
   }
@@ -40,10 +41,7 @@ export function contentsOf(store: Store): Section[] {
   );
   const sections = new Map(names.map((name): [string, Section] => [name, { name, count: 0, pages: [] }]));
 
-  const rows = store.iterate<SavedRow>(
-    `SELECT path, title, url, fileName FROM addresses WHERE ${READABLE} ORDER BY depth, id`,
-  );
-  for (const row of rows) {
+  for (const row of store.files.readable()) {
     const section = (sections.get(foldersOf(row.path)[level] ?? '') ?? sections.get('')) as Section;
     if (section.count++ < MOST_LISTED / sections.size) section.pages.push({ title: titleOf(row), path: row.path });
   }

@@ -22,7 +22,7 @@ function sectionMarkup({ name, count, pages }: Section, open: boolean): string {
 /** The `index.html` of an exported folder or ZIP file. Everything but its search works without scripts. */
 export function entryPage(source: ExportedCopy): string {
   const { title, start, date } = summaryOf(source);
-  const { saved, pages, bytes } = source.store.counts();
+  const { saved, pages, bytes } = source.store.ledger.counts();
   const sections = contentsOf(source.store);
   const isShort = sections.reduce((sum, { count }) => sum + count, 0) <= MOST_UNFOLDED;
   const isOpen = ({ count }: Section, at: number): boolean =>

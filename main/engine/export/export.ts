@@ -39,9 +39,8 @@ export async function exportCopy(dir: string, { format, to, signal, onProgress }
   if (isLocked(dir)) throw new Refusal('project-busy', `${dir} is being copied. Stop it, or wait for it to finish.`);
   using store = Store.read(dir);
   try {
-    // One view of the store from start to end, whatever another process begins meanwhile.
-    store.db.exec('BEGIN');
-    const { saved } = store.counts();
+    store.freeze();
+    const { saved } = store.ledger.counts();
     if (saved === 0) throw new Refusal('nothing-to-do', `${dir} holds no saved files, so there is nothing to export.`);
     const source = { dir, project, store, steps: new Steps(saved, onProgress, signal) };
     const write = await WRITERS[format]();

@@ -1,7 +1,8 @@
 import { isPageType } from '../../../app/rules/type-names.ts';
 import { titleOf } from '../search/readable.ts';
 import { type MaybePage, withTexts } from '../search/texts.ts';
-import { readSaved, type SavedRow, savedRows, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
+import type { SavedRow } from '../store/rows.ts';
+import { readSaved, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
 import { entryPage } from './entry-page.ts';
 import searchScript from './page/main.ts?classic-script';
 import { SEARCH_FOLDER } from './page/pieces.ts';
@@ -27,7 +28,7 @@ async function* writeFiles(
   { dir, store, steps }: ExportedCopy,
   sink: Sink,
 ): AsyncGenerator<MaybePage & { row: SavedRow }> {
-  for (const row of savedRows(store)) {
+  for (const row of store.files.all()) {
     const isPage = isPageType(row.type);
     const deflate = isPage && sink.addDeflated !== undefined;
     const bytes = isPage || row.bytes <= WHOLE_READ_BYTES ? readSaved(dir, row) : undefined;

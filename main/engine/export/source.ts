@@ -1,8 +1,8 @@
 import { liveAddress } from '../../../app/hash-routes.ts';
 import type { Project } from '../../../app/project.ts';
-import { answeredAt } from '../store/addresses.ts';
+import { caseless } from '../mirror/names.ts';
+import { answeredAt } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
-import { SAVED, type SavedRow } from '../verify/saved-file.ts';
 import type { Steps } from '../verify/steps.ts';
 
 /** The copy that is being exported. Each saved file is one of the `steps`. */
@@ -27,11 +27,11 @@ export interface Summary {
 }
 
 export function summaryOf({ store, project }: ExportedCopy): Summary {
-  const entry = store.meta('entry');
-  const start = entry && store.get<SavedRow>(`SELECT * FROM addresses WHERE ${SAVED} AND path = ?`, entry.path);
+  const entry = store.meta.get('entry');
+  const start = entry && store.files.at(caseless(entry.path));
   return {
     title: entry?.title || project.name,
     start: start && { url: liveAddress(answeredAt(start)), path: start.path },
-    date: new Date(store.value<number>(`SELECT max(fetchedAt) FROM addresses WHERE ${SAVED}`) ?? project.createdAt),
+    date: new Date(store.files.lastFetchedAt() ?? project.createdAt),
   };
 }

@@ -5,8 +5,7 @@ import { getSurt } from 'warcio/utils';
 import { liveAddress } from '../../../app/hash-routes.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
 import { titleOf } from '../search/readable.ts';
-import { answeredAt } from '../store/addresses.ts';
-import { savedRows } from '../verify/saved-file.ts';
+import { answeredAt } from '../store/rows.ts';
 import { Output } from './output.ts';
 import { Scratch } from './scratch.ts';
 import { type Exported, type ExportedCopy, summaryOf } from './source.ts';
@@ -55,7 +54,7 @@ function* sortedIndex(scratch: Scratch): Generator<string> {
 
 function* pageList(source: ExportedCopy): Generator<string> {
   yield `${JSON.stringify({ format: 'json-pages-1.0', id: 'pages', title: 'All Pages' })}\n`;
-  for (const row of savedRows(source.store)) {
+  for (const row of source.store.files.all()) {
     if (row.use !== 'page' && !(row.use === 'frame' && isPageType(row.type))) continue;
     const url = liveAddress(answeredAt(row));
     yield `${JSON.stringify({ id: String(row.id), url, ts: dateOf(row, source), title: titleOf(row) })}\n`;
@@ -67,8 +66,8 @@ async function writePackage(source: ExportedCopy, output: Output, scratch: Scrat
   const modified = new Date();
   const resources: Resource[] = [];
   // The size is known only afterwards, so this errs towards ZIP64.
-  const addresses = source.store.value<number>('SELECT max(id) FROM addresses') ?? 0;
-  const mayBeLarge = source.store.counts().bytes + addresses * 4096 > 2 ** 30;
+  const addresses = source.store.addresses.lastId();
+  const mayBeLarge = source.store.ledger.counts().bytes + addresses * 4096 > 2 ** 30;
   /** Every part is stored as it is, so that a player can read any range of it. */
   const part = (path: string, write: () => Promise<void> | void): Promise<void> =>
     zip.addWritten({ name: path, modified }, mayBeLarge, async () => {
@@ -125,5 +124,5 @@ async function writePackage(source: ExportedCopy, output: Output, scratch: Scrat
 
 export async function writeWacz(source: ExportedCopy, draft: string): Promise<Exported> {
   const bytes = await Scratch.lend((scratch) => Output.to(draft, (output) => writePackage(source, output, scratch)));
-  return { files: source.store.counts().saved, bytes };
+  return { files: source.store.ledger.counts().saved, bytes };
 }

@@ -2,8 +2,9 @@ import { createHash, randomUUID } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { promisify } from 'node:util';
 import { createGzip, gzip } from 'node:zlib';
+import { packing } from '../search/packing.ts';
 import type { Headers } from '../store/originals.ts';
-import { type Output, packing } from './output.ts';
+import type { Output } from './output.ts';
 
 /**
  * The standard headers that describe a response. Any other may echo a credential or a custom header that was sent.

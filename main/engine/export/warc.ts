@@ -1,10 +1,9 @@
 import { basename } from 'node:path';
 import { withoutRoute } from '../../../app/hash-routes.ts';
 import { version } from '../../../package.json';
-import { answeredAt } from '../store/addresses.ts';
-import { readHeaders, readOriginal } from '../store/originals.ts';
-import type { AddressRow } from '../store/rows.ts';
-import { readSaved, type SavedRow, savedRows, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
+import type { AddressRow, SavedRow } from '../store/rows.ts';
+import { answeredAt } from '../store/rows.ts';
+import { readSaved, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
 import { Output } from './output.ts';
 import { Scratch } from './scratch.ts';
 import type { Exported, ExportedCopy } from './source.ts';
@@ -70,7 +69,7 @@ class WarcWriter {
 
   file(row: SavedRow): Promise<void> {
     const { dir, store, steps } = this.#source;
-    const { headers = {}, body } = readOriginal(store, row.id) ?? {};
+    const { headers = {}, body } = store.responses.original(row.id) ?? {};
     const payload =
       body ?? (row.bytes > WHOLE_READ_BYTES ? () => streamSaved(dir, row, steps.signal) : readSaved(dir, row));
     const size = body?.length ?? row.bytes;
@@ -78,7 +77,7 @@ class WarcWriter {
   }
 
   redirect(row: AddressRow): Promise<void> {
-    return this.#response(row, httpHead(statusOf(row), readHeaders(this.#source.store, row.id), 0), NOTHING, 0);
+    return this.#response(row, httpHead(statusOf(row), this.#source.store.responses.headers(row.id), 0), NOTHING, 0);
   }
 
   /** Pages link to every address that shares a file, so each needs a record in order to replay. */
@@ -99,7 +98,7 @@ class WarcWriter {
       'Sitefold-Folded': 'true',
     };
     const status = statusOf(original);
-    const head = httpHead(status, readHeaders(this.#source.store, original.id), size);
+    const head = httpHead(status, this.#source.store.responses.headers(original.id), size);
     await this.#records.write(fields, head, NOTHING, (extent) =>
       this.#onRecord?.({ ...extent, url, date, status, mime: 'warc/revisit', digest }),
     );
@@ -149,21 +148,18 @@ export async function appendWarc(
   const { store, steps } = source;
   const warc = new WarcWriter(source, new RecordWriter(output, /\.gz$/i.test(name)), scratch, onRecord);
   await warc.info(name);
-  for (const row of savedRows(store)) {
+  for (const row of store.files.all()) {
     await warc.file(row);
     await steps.take();
   }
-  for (const row of store.walk<AddressRow>(
-    "SELECT * FROM addresses WHERE shelf = 'unlisted' AND state = 'redirected'",
-  )) {
+  for (const row of store.addresses.leadingOn('redirected')) {
     await warc.redirect(row);
     await steps.take(0);
   }
   await output.drain();
-  const sharing = "SELECT * FROM addresses WHERE (folded OR state = 'twin' OR askedUrl != url)";
-  for (const row of store.walk<AddressRow>(sharing)) {
-    const leader = (row.folded && store.leader(row.key)) || row;
-    await warc.revisit(withoutRoute(row.url), leader.state === 'twin' ? store.destination(leader) : leader);
+  for (const row of store.addresses.aliases()) {
+    const leader = (row.folded && store.addresses.leader(row.key)) || row;
+    await warc.revisit(withoutRoute(row.url), leader.state === 'twin' ? store.addresses.destination(leader) : leader);
     await steps.take(0);
   }
   await output.drain();
@@ -174,5 +170,5 @@ export async function writeWarc(source: ExportedCopy, draft: string, to: string)
   const bytes = await Scratch.lend((scratch) =>
     Output.to(draft, (output) => appendWarc(source, { output, name: basename(to), scratch })),
   );
-  return { files: source.store.counts().saved, bytes };
+  return { files: source.store.ledger.counts().saved, bytes };
 }

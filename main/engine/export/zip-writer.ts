@@ -1,6 +1,7 @@
 import { promisify } from 'node:util';
 import { crc32, createDeflateRaw, deflateRaw } from 'node:zlib';
-import { type Output, packing } from './output.ts';
+import { packing } from '../search/packing.ts';
+import type { Output } from './output.ts';
 
 const SIGNATURE = { local: 0x04034b50, central: 0x02014b50, end64: 0x06064b50, locator64: 0x07064b50, end: 0x06054b50 };
 const UTF8_NAMES = 1 << 11;

@@ -2,7 +2,7 @@ import type { Failure } from '../../../app/reasons.ts';
 import { typeOfExtension } from '../../../app/rules/file-types.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
-import { looksLikeSignIn } from '../watch/account.ts';
+import { looksLikeSignIn } from '../signs/account.ts';
 import { carriesToken, hasStandIn } from './address-tokens.ts';
 import type { ResponseStart } from './exchange.ts';
 import { lacksHttps } from './status.ts';

@@ -4,9 +4,6 @@ import { stringify } from 'csv-stringify/sync';
 import type { LedgerRows, LedgerTab } from '../../../app/ledger.ts';
 import { REASONS, type Reason } from '../../../app/reasons.ts';
 import type { Store } from '../store/store.ts';
-import { variantsOf } from './duplicates.ts';
-import { sitemapFaults } from './overview.ts';
-import { rowBatches } from './page.ts';
 
 /** `explanation` is the wording of the row's reason. */
 const COLUMNS: { [Tab in LedgerTab]: (keyof LedgerRows[Tab] | 'explanation')[] } = {
@@ -21,11 +18,13 @@ const COLUMNS: { [Tab in LedgerTab]: (keyof LedgerRows[Tab] | 'explanation')[] }
 };
 
 function* recordBatches(store: Store, tab: LedgerTab): Generator<object[]> {
-  if (tab === 'sitemap') yield sitemapFaults(store);
-  if (tab !== 'duplicates') return yield* rowBatches(store, tab);
+  if (tab === 'sitemap') yield store.sitemaps.faults();
+  if (tab !== 'duplicates') return yield* store.ledger.batches(tab);
   // A line for each address, since a cell cannot hold thousands.
-  for (const groups of rowBatches(store, tab)) {
-    yield groups.flatMap((group) => [group.url, ...variantsOf(store, group.key)].map((url) => ({ ...group, url })));
+  for (const groups of store.ledger.batches(tab)) {
+    yield groups.flatMap((group) =>
+      [group.url, ...store.ledger.variantsOf(group.key)].map((url) => ({ ...group, url })),
+    );
   }
 }
 

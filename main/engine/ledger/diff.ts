@@ -1,7 +1,7 @@
 import { diffArrays } from 'diff';
 import type { DiffPart } from '../../../app/ledger.ts';
 import { pageText } from '../links/text.ts';
-import { type DocumentSource, readSource } from '../store/originals.ts';
+import type { DocumentSource } from '../store/originals.ts';
 import type { Store } from '../store/store.ts';
 
 /** Diffing is quadratic in the changes. A page with more than this is shown as replaced whole. */
@@ -12,8 +12,8 @@ const linesOf = ({ bytes, charset }: DocumentSource): string[] =>
 
 /** How the last update changed a page's visible text. Empty if there is no earlier version of it. */
 export function pageDiff(store: Store, id: number): DiffPart[] {
-  const earlier = readSource(store, id, 'previous_responses');
-  const current = readSource(store, id);
+  const earlier = store.responses.source(id, 'previous_responses');
+  const current = store.responses.source(id);
   if (!earlier || !current) return [];
   const before = linesOf(earlier);
   const after = linesOf(current);

@@ -1,41 +1,34 @@
 import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { LedgerRows, LedgerTab } from '../../../app/ledger.ts';
-import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
-import { variantsOf } from './duplicates.ts';
-import { sitemapFaults, sitemapOverview } from './overview.ts';
-import { rowBatches } from './page.ts';
 
 const CHUNK_LENGTH = 65_536;
 
 function* rowsOf<Tab extends LedgerTab>(store: Store, tab: Tab): Generator<Omit<LedgerRows[Tab], 'id'>> {
-  for (const rows of rowBatches(store, tab)) for (const { id: _, ...row } of rows) yield row;
+  for (const rows of store.ledger.batches(tab)) for (const { id: _, ...row } of rows) yield row;
 }
-
-const leadingOn = (store: Store, state: 'twin' | 'redirected'): Iterable<AddressRow> =>
-  store.walk<AddressRow>("SELECT * FROM addresses WHERE shelf = 'unlisted' AND state = ?", state);
 
 function* files(store: Store): Generator<object> {
   yield* rowsOf(store, 'saved');
-  for (const twin of leadingOn(store, 'twin')) {
-    const { state, url, path, type, bytes, title, gone } = store.destination(twin);
-    const referrer = store.address(twin.referrer ?? 0)?.url ?? null;
+  for (const twin of store.addresses.leadingOn('twin')) {
+    const { state, url, path, type, bytes, title, gone } = store.addresses.destination(twin);
+    const referrer = store.addresses.byId(twin.referrer ?? 0)?.url ?? null;
     if (state === 'saved') yield { url: twin.url, referrer, path, type, bytes, title, gone: gone === 1, sameAs: url };
   }
 }
 
 function* redirects(store: Store): Generator<object> {
-  for (const row of leadingOn(store, 'redirected')) {
-    const { state, path } = store.destination(row);
-    const to = store.address(row.redirectTo ?? 0)?.url ?? null;
+  for (const row of store.addresses.leadingOn('redirected')) {
+    const { state, path } = store.addresses.destination(row);
+    const to = store.addresses.byId(row.redirectTo ?? 0)?.url ?? null;
     yield { url: row.url, status: row.status, to, path: state === 'saved' ? path : null };
   }
 }
 
 function* collisions(store: Store): Generator<object> {
   for (const { key, path, url, urls, count, rule, ignoredKeys } of rowsOf(store, 'duplicates')) {
-    yield { key, path, urls: count > urls.length ? [url, ...variantsOf(store, key)] : urls, rule, ignoredKeys };
+    yield { key, path, urls: count > urls.length ? [url, ...store.ledger.variantsOf(key)] : urls, rule, ignoredKeys };
   }
 }
 
@@ -44,7 +37,7 @@ function* mismatches(store: Store, wanted: LedgerRows['mismatches']['verdict']):
 }
 
 function* sitemapTrouble(store: Store): Generator<object> {
-  for (const { id: _, ...fault } of sitemapFaults(store)) yield fault;
+  for (const { id: _, ...fault } of store.sitemaps.faults()) yield fault;
   yield* rowsOf(store, 'sitemap');
 }
 
@@ -55,14 +48,18 @@ function* reportText(store: Store): Generator<string> {
     mime: mismatches(store, 'rejected'),
     renamed: mismatches(store, 'renamed'),
     sitemap: sitemapTrouble(store),
-    sitemaps: sitemapOverview(store).sitemaps,
+    sitemaps: store.sitemaps.overview().sitemaps,
     failures: rowsOf(store, 'problems'),
     skipped: rowsOf(store, 'skipped'),
     waiting: rowsOf(store, 'waiting'),
     redirects: redirects(store),
     changes: rowsOf(store, 'changes'),
   };
-  const summary = { counts: store.counts(), outcome: store.meta('outcome') ?? null, cards: store.cards() };
+  const summary = {
+    counts: store.ledger.counts(),
+    outcome: store.meta.get('outcome') ?? null,
+    cards: store.cards.open(),
+  };
   let text = JSON.stringify(summary).slice(0, -1);
   for (const [name, entries] of Object.entries(sections)) {
     text += `,\n"${name}": [`;

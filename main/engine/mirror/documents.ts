@@ -1,13 +1,27 @@
 import { crc32 } from 'node:zlib';
 import { liveAddress } from '../../../app/hash-routes.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
-import type { Target } from '../crawl/admission.ts';
 import type { Reference, Scan } from '../links/scan.ts';
 import { splice } from '../links/splice.ts';
-import { answeredAt } from '../store/addresses.ts';
-import type { AddressRow } from '../store/rows.ts';
-import type { Workspace } from '../workspace.ts';
+import type { AddressRow, FileSize } from '../store/rows.ts';
 import { hrefBetween, leadsBetween } from './names.ts';
+import type { Mirror } from './staging.ts';
+
+/** An address as links see it. */
+export interface Target {
+  id: number;
+  url: Address;
+  /** Its file, or the guess at it. Null where links stay live. Link repair mends any that was wrong. */
+  path: string | null;
+  hash: number;
+}
+
+export interface LinkTargets {
+  /** Resolves a document's links, and lets each into the store. */
+  admitLinks(row: AddressRow, scan: Scan): Resolved;
+  /** From now on, links lead only to saved files. `hashes` has, by id, the hash of the path that is due. */
+  stopPredicting(hashes: Int32Array): void;
+}
 
 /** What each of a document's references leads to. */
 export interface Resolved {
@@ -24,19 +38,8 @@ export const addToDigest = (digest: number, hash: number): number => {
   return ((mixed ^ (mixed >>> 15)) + 1) | 0;
 };
 
-export const baseOf = (row: AddressRow, scan: Scan): Address =>
-  (scan.base !== undefined && toAddress(scan.base, answeredAt(row))) || answeredAt(row);
-
-/** Resolves a document's links, and lets each into the ledger. */
-export function admitLinks({ admission, resolver }: Workspace, row: AddressRow, scan: Scan): Resolved {
-  const base = baseOf(row, scan);
-  const resolve = resolver.at(base);
-  const targets = scan.references.map(({ value, use, kind }) => {
-    const url = kind === 'link' || kind === 'tentative' ? resolve(value) : undefined;
-    return url && admission.link(url, use, kind === 'link' ? 'link' : 'guess', row);
-  });
-  return { base, targets };
-}
+export const baseOf = (url: Address, scan: Scan): Address =>
+  (scan.base !== undefined && toAddress(scan.base, url)) || url;
 
 function replacementFor(
   { value, kind }: Reference,
@@ -53,13 +56,13 @@ function replacementFor(
 
 /** Writes a document with its links as they stand now, and records them so that a later change is noticed. */
 export function writeDocument(
-  { store, staging }: Workspace,
+  { store, staging }: Mirror,
   { id, path }: { id: number; path: string },
   source: Buffer,
   scan: Scan,
   { base, targets }: Resolved,
   sourceChecksum?: number,
-): Pick<AddressRow, 'bytes' | 'checksum'> {
+): FileSize {
   const replacements = scan.references.map((reference, at) => replacementFor(reference, targets[at], base, path));
   const output = splice(source, scan, replacements);
   staging.write(output, path);
@@ -71,6 +74,6 @@ export function writeDocument(
     digest = addToDigest(digest, target.hash);
     length = ids.writeUInt32LE(target.id, length);
   }
-  store.run('INSERT OR REPLACE INTO documents VALUES (?, ?, ?)', id, digest, ids.subarray(0, length));
+  store.documents.markWritten({ id, digest, targets: ids.subarray(0, length) });
   return { bytes: output.length, checksum: (output === source && sourceChecksum) || crc32(output) };
 }

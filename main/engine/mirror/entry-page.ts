@@ -3,22 +3,22 @@ import { crc32 } from 'node:zlib';
 import { escapeUTF8 as escapeHtml } from 'entities/escape';
 import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
-import type { Workspace } from '../workspace.ts';
 import { hrefBetween } from './names.ts';
+import type { Mirror } from './staging.ts';
 
 const ENTRY_PAGE = 'index.html';
 const MOST_LISTED = 1000;
 
 /** The saved start pages or, where none was saved (a job for PDFs alone), the first files. */
 function firstFiles(store: Store): AddressRow[] {
-  const starts = store
-    .all<AddressRow>(
-      `SELECT * FROM addresses WHERE source = 'start' AND referrer IS NULL ORDER BY id LIMIT ${MOST_LISTED}`,
-    )
-    .map((row) => store.destination(row))
-    .filter((row) => row.path !== null);
+  const starts = Iterator.from(store.addresses.starts())
+    .filter(({ referrer }) => referrer === null)
+    .take(MOST_LISTED)
+    .map((row) => store.addresses.destination(row))
+    .filter((row) => row.path !== null)
+    .toArray();
   if (starts.length > 0) return [...new Map(starts.map((row) => [row.id, row])).values()];
-  return store.all(`SELECT * FROM addresses WHERE foldedPath IS NOT NULL ORDER BY foldedPath LIMIT ${MOST_LISTED}`);
+  return store.files.byName(MOST_LISTED);
 }
 
 function entryPage(files: AddressRow[]): string {
@@ -39,12 +39,12 @@ ${files.map((row) => `<li><a href="${href(row)}">${escapeHtml(row.title || (row.
 }
 
 /** Writes the page at the top of the folder, which leads into the copy wherever the folder is moved. */
-export function writeEntryPage({ store, staging }: Workspace, icon = store.meta('entry')?.icon ?? null): void {
+export function writeEntryPage({ store, staging }: Mirror, icon = store.meta.get('entry')?.icon ?? null): void {
   const files = firstFiles(store);
   const [first] = files;
   if (!first) return;
   const html = Buffer.from(entryPage(files));
-  store.setMeta('entry', {
+  store.meta.set('entry', {
     path: first.path as string,
     title: first.title,
     icon,

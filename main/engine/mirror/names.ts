@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
+import QuickLRU from 'quick-lru';
 import type { LinkUse } from '../../../app/link-use.ts';
 import { extensionFits, extensionOf, extensionsFor, typeOfExtension } from '../../../app/rules/file-types.ts';
 import { partsOf, percentDecoded } from '../../../app/rules/spelling.ts';
 import { CSS, HTML, isPageType, JAVASCRIPT, UNKNOWN_BINARY } from '../../../app/rules/type-names.ts';
 import type { UrlKey } from '../../../app/rules/url-key.ts';
-import { Recent } from '../recent.ts';
 import { hostFolder, markOf, portableName, portablePath, splitName, withMark } from './portable.ts';
 
 /** These name the program that answered, and say nothing of the answer. */
@@ -21,7 +21,7 @@ const TYPE_BY_USE: Partial<Record<LinkUse, string>> = {
   script: JAVASCRIPT,
 };
 
-const knownFolders = new Recent<string, string[]>(2000);
+const knownFolders = new QuickLRU<string, string[]>({ maxSize: 1000 });
 
 interface KeyNames {
   /** Portable, and the host's folder first. */
@@ -56,7 +56,7 @@ export function fallbackPath(path: string, key: UrlKey, blockedFolder?: string):
   const name = withMark(folders.pop() as string, markOf(`${key} ${path}`));
   if (blockedFolder) {
     const depth = blockedFolder.split('/').length - 1;
-    folders[depth] = portableName(folders[depth] + markOf(foldPath(blockedFolder)));
+    folders[depth] = portableName(folders[depth] + markOf(caseless(blockedFolder)));
   }
   return portablePath(folders, portableName(name));
 }
@@ -64,7 +64,7 @@ export function fallbackPath(path: string, key: UrlKey, blockedFolder?: string):
 export const parentOf = (path: string): string => path.slice(0, Math.max(0, path.lastIndexOf('/')));
 
 /** Equal for paths that are one file on a disk that ignores case and Unicode form. */
-export function foldPath(path: string): string {
+export function caseless(path: string): string {
   if (/^[ -~]*$/.test(path)) return path.toLowerCase();
   return path
     .normalize('NFD')

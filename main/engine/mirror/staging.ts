@@ -1,12 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Recent } from '../recent.ts';
-import { changeAddress } from '../store/addresses.ts';
+import QuickLRU from 'quick-lru';
 import { damagedStore, isDiskFull, isMissing } from '../store/faults.ts';
 import { PRIVATE_FOLDER } from '../store/private-path.ts';
-import type { AddressRow, Meta } from '../store/rows.ts';
+import type { Meta } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
-import { foldPath, parentOf } from './names.ts';
+import { caseless, parentOf } from './names.ts';
 import { WriteQueue } from './write-queue.ts';
 
 const SCRATCH = `${PRIVATE_FOLDER}/tmp`;
@@ -18,7 +17,13 @@ export const heldPath = (id: number): string => `${PRIVATE_FOLDER}/held/${id}`;
 /** Where the last update put the file that it replaced. */
 export const undoPath = (id: number): string => `${UNDO_FOLDER}/${id}`;
 
-const REMEMBERED_FOLDERS = 4000;
+/** A copy's folder, and the store that it is kept in step with. */
+export interface Mirror {
+  store: Store;
+  staging: Staging;
+}
+
+const REMEMBERED_FOLDERS = 2000;
 const LEAVES_FOLDER = /(^|\/)\.\.(\/|$)|\\/;
 
 /**
@@ -31,10 +36,10 @@ export class Staging {
   readonly #writes: WriteQueue;
   #moves: Meta['moves'] = { out: [], in: [] };
   readonly #touched = new Set<string>();
-  /** Folded, as the disk may ignore case. */
+  /** Caseless, as the disk may be. */
   readonly #leaving = new Set<string>();
-  /** Folded too. Files have been put in these, and none has left the copy since. */
-  readonly #folders = new Recent<string, true>(REMEMBERED_FOLDERS);
+  /** Caseless too. Files have been put in these, and none has left the copy since. */
+  readonly #folders = new QuickLRU<string, true>({ maxSize: REMEMBERED_FOLDERS });
   #startedEmpty = false;
   #scratchFiles = 0;
 
@@ -53,7 +58,7 @@ export class Staging {
     this.#writes.discard();
     this.#folders.clear();
     this.#forgetMoves();
-    const left = this.#store.meta('moves');
+    const left = this.#store.meta.get('moves');
     this.#make(left ?? { out: [], in: [] });
     rmSync(this.locate(SCRATCH), { recursive: true, force: true });
     mkdirSync(this.locate(SCRATCH), { recursive: true });
@@ -81,24 +86,29 @@ export class Staging {
   put(from: string, to: string): void {
     this.#moves.in.push([from, to]);
     this.#touched.add(from).add(to);
-    this.#folders.set(parentOf(foldPath(to)), true);
+    this.#folders.set(parentOf(caseless(to)), true);
   }
 
   /** Moves a file to a private place that is free, before this commit's `put`s. Without one, the file is deleted. */
   takeOut(from: string, to: string = this.scratchPath()): void {
     this.#moves.out.push([from, to]);
-    this.#leaving.add(foldPath(from));
+    this.#leaving.add(caseless(from));
     this.#folders.clear();
   }
 
+  /** Removes a private file, unless the next commit moves it. */
+  discard(path: string): void {
+    if (!this.isDue(path)) rmSync(this.locate(path), { force: true });
+  }
+
   /** May say no to a folder that exists, but never yes to one that does not. */
-  hasFolder(folded: string): boolean {
-    return this.#folders.get(folded) === true;
+  hasFolder(folder: string): boolean {
+    return this.#folders.get(folder) === true;
   }
 
   /** Whether a file lies at this path and is not about to leave. Where no row speaks of it, the user put it there. */
   isOccupied(path: string): boolean {
-    if (this.#startedEmpty || this.#leaving.has(foldPath(path))) return false;
+    if (this.#startedEmpty || this.#leaving.has(caseless(path))) return false;
     return existsSync(this.locate(path)) && statSync(this.locate(path)).isFile();
   }
 
@@ -116,7 +126,7 @@ export class Staging {
     this.#writes.flush();
     const moves = this.#moves;
     const any = moves.in.length + moves.out.length > 0;
-    if (any) this.#store.setMeta('moves', moves);
+    if (any) this.#store.meta.set('moves', moves);
     this.#store.commit();
     this.#forgetMoves();
     if (any) this.#make(moves);
@@ -133,7 +143,7 @@ export class Staging {
     if (moves.out.length > 0) {
       for (const [from, to] of moves.out) this.#move(from, to);
       for (const folder of new Set(moves.out.map(([from]) => parentOf(from)))) this.#removeEmpty(folder);
-      this.#store.setMeta('moves', { out: [], in: moves.in });
+      this.#store.meta.set('moves', { out: [], in: moves.in });
       this.#store.commit();
       for (const [, to] of moves.out)
         if (parentOf(to) === SCRATCH) rmSync(this.locate(to), { recursive: true, force: true });
@@ -147,7 +157,7 @@ export class Staging {
         this.#markUnsaved(to, error as NodeJS.ErrnoException);
       }
     }
-    this.#store.setMeta('moves', undefined);
+    this.#store.meta.set('moves', undefined);
   }
 
   #move(from: string, to: string, knownFolders?: Set<string>): void {
@@ -173,9 +183,7 @@ export class Staging {
   }
 
   #markUnsaved(path: string, { code }: NodeJS.ErrnoException): void {
-    const row = this.#store.get<AddressRow>('SELECT * FROM addresses WHERE foldedPath = ?', foldPath(path));
-    if (!row) return;
-    const unsaved = { path: null, foldedPath: null, displaced: 0, bytes: 0 } as const;
-    changeAddress(this.#store, row, { ...unsaved, state: 'failed', reason: 'cannot-save', detail: `${code}: ${path}` });
+    const row = this.#store.files.at(caseless(path));
+    if (row) this.#store.addresses.markUnsaved(row, 'failed', { reason: 'cannot-save', detail: `${code}: ${path}` });
   }
 }

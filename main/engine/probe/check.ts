@@ -4,10 +4,12 @@ import type { Failure } from '../../../app/reasons.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
 import { detect, HEAD_BYTES } from '../detect/detect.ts';
+import { type Download, type Downloader, hasFailed } from '../download/downloader.ts';
+import { readUpTo } from '../download/response.ts';
 import type { SystemProxy } from '../fetch/proxy.ts';
 import type { Secrets } from '../fetch/secrets.ts';
 import { type Scan, scanDocument, scannersReady } from '../links/scan.ts';
-import { type Opened, Visit } from './visit.ts';
+import { openProbe } from './probe.ts';
 
 const PAGE_BYTES = 2 * 1024 * 1024;
 const MOST_REFRESHES = 3;
@@ -19,38 +21,27 @@ interface Landing {
   scan?: Scan;
 }
 
-async function look(visit: Visit, opened: Opened): Promise<Landing> {
-  if ('failure' in opened) return opened;
-  const { url, reply } = opened;
-  const bytes = await visit.read(reply, PAGE_BYTES);
-  if ('reason' in bytes) return { url, failure: bytes };
-  const hints = { contentType: reply.headers['content-type'], url, use: 'page' as const };
-  const { type, charset } = await detect(bytes.subarray(0, HEAD_BYTES), hints);
-  if (!isPageType(type)) return { url };
-  await scannersReady(type);
-  return { url, scan: scanDocument(bytes, type, charset) };
+async function look(downloader: Downloader, request: Download): Promise<Landing> {
+  const landing = await downloader.download(request, async (response): Promise<Landing> => {
+    const { url, headers } = response;
+    const { bytes } = await readUpTo(response, PAGE_BYTES);
+    const { type, charset } = await detect(bytes.subarray(0, HEAD_BYTES), {
+      contentType: headers['content-type'],
+      url,
+      use: 'page',
+    });
+    if (!isPageType(type)) return { url };
+    await scannersReady(type);
+    return { url, scan: scanDocument(bytes, type, charset) };
+  });
+  return hasFailed(landing) && landing.failure.reason === 'stopped'
+    ? { url: landing.url, failure: { reason: 'timeout' } }
+    : landing;
 }
 
 function refreshTarget({ url, scan }: Landing): Address | undefined {
   const reference = scan?.references[scan.refresh ?? -1];
   return reference && toAddress(reference.value, toAddress(scan?.base ?? url, url));
-}
-
-/** Where a browser would end up: after redirects, and pages that only forward to another. */
-async function land(visit: Visit, typed: string): Promise<Landing> {
-  let landing = await look(visit, await visit.openTyped(typed));
-  for (let hop = 0; hop < MOST_REFRESHES; hop++) {
-    const next = refreshTarget(landing);
-    if (!next || next === landing.url) break;
-    landing = await look(visit, await visit.open(next));
-  }
-  return landing;
-}
-
-async function robotsTrouble(visit: Visit, url: Address): Promise<Failure | undefined> {
-  const robots = await visit.robots(url);
-  if (robots === 'unreachable') return visit.outOfTime ? undefined : { reason: 'robots-unreachable' };
-  return robots.allows(url) ? undefined : { reason: 'robots' };
 }
 
 /** Looks at the first start address, and names whatever would keep a copy of it from working. */
@@ -59,14 +50,22 @@ export async function checkAddress(
   secrets: Secrets,
   systemProxy?: SystemProxy,
 ): Promise<AddressCheck> {
-  const visit = new Visit(settings, secrets, systemProxy);
-  try {
-    const { url, scan, failure: unreached } = await land(visit, settings.startUrls[0] ?? '');
-    let failure = unreached;
-    if (!failure && scan?.signInForm) failure = { reason: 'sign-in' };
-    if (!failure && settings.obeyRobots) failure = await robotsTrouble(visit, url);
-    return { url, title: scan?.title || null, failure: failure ?? null, builtByScripts: scan?.scriptShell ?? false };
-  } finally {
-    await visit.close();
+  await using probe = await openProbe(settings, secrets, systemProxy);
+  const { downloader, start } = probe;
+  let landing = await look(downloader, start);
+  // A browser goes on through pages that only forward to another.
+  for (let hop = 0; hop < MOST_REFRESHES; hop++) {
+    const next = refreshTarget(landing);
+    if (!next || next === landing.url) break;
+    landing = await look(downloader, { ...start, url: next, start: false });
   }
+  const { url, scan } = landing;
+  const failure =
+    landing.failure ?? (scan?.signInForm ? ({ reason: 'sign-in' } as const) : await downloader.robotsObjection(url));
+  return {
+    url,
+    title: scan?.title || null,
+    failure: failure && failure.reason !== 'stopped' ? failure : null,
+    builtByScripts: scan?.scriptShell ?? false,
+  };
 }

@@ -1,10 +1,9 @@
 import type { Settings } from '../../../app/project.ts';
 import type { Reason } from '../../../app/reasons.ts';
-import { readmitEntries } from '../crawl/sitemap-entries.ts';
+import { readmitEntries } from '../admit/sitemap-entries.ts';
 import { arrangeFiles } from '../mirror/arrange.ts';
-import type { Workspace } from '../workspace.ts';
-import { rejudge, rejudgeQueue } from './rejudge.ts';
-import { rekey } from './rekey.ts';
+import { setAside } from '../mirror/retire.ts';
+import type { OpenCopy } from './open-copy.ts';
 
 type Name = keyof Settings;
 
@@ -29,33 +28,36 @@ export const changesOnlyPace = (a: Settings, b: Settings): boolean =>
   changedBetween(a, b).every((name) => PACE.includes(name));
 
 /**
- * Brings the rows and the folder in line with the workspace's settings, without the network. The store learns that
+ * Brings the rows and the folder in line with the copy's settings, without the network. The store learns that
  * this is done only at the end, so after a kill the next run does it again. Returns whether anything had changed.
  */
-export function applyRules(workspace: Workspace): boolean {
-  const { store, settings, admission } = workspace;
-  const changed = changedBetween(JSON.parse(store.meta('applied') ?? '{}'), settings);
+export function applyRules(copy: OpenCopy): boolean {
+  const { store, staging, rules, admission } = copy;
+  const { settings } = rules;
+  const changed = changedBetween(store.ledger.appliedSettings(), settings);
   const anyOf = (names: Name[]): boolean => names.some((name) => changed.includes(name));
   if (changed.length === 0) return false;
-  if (store.value('SELECT 1 FROM addresses')) {
+  if (store.addresses.lastId() > 0) {
     // A kill half-way must not be taken for "nothing changed" if the settings are then put back.
-    store.setMeta('applied', undefined);
+    store.meta.set('applied', undefined);
     if (anyOf(KEYS)) {
-      rekey(workspace);
-      arrangeFiles(workspace);
+      staging.commit();
+      // A merged file is set aside, not deleted, so taking the rule away brings it back without the network.
+      for (const row of store.keys.rekey(rules.keys.keyOf)) setAside(copy, row);
+      if (store.changes.isUpdating) store.changes.queueUnchecked();
+      arrangeFiles(copy);
     }
     admission.reset();
-    if (anyOf(SCOPE)) rejudgeQueue(workspace);
-    rejudge(
-      workspace,
+    if (anyOf(SCOPE)) admission.rejudgeQueue();
+    admission.rejudge(
       SKIPS.flatMap(([names, reasons]) => (anyOf(names) ? reasons : [])),
       'skipped',
       // A filter on size or type spoke after the request, and would only say so again.
       (row) => row.reason === 'filter' && row.status !== null && !anyOf(['filters', 'foldUrls']),
     );
-    if (anyOf(['allowTypes'])) rejudge(workspace, ['type-not-allowed'], 'rejected');
-    if (anyOf(['strictSitemaps', 'allowedHosts', 'hostAliases'])) readmitEntries(workspace);
+    if (anyOf(['allowTypes'])) admission.rejudge(['type-not-allowed'], 'rejected');
+    if (anyOf(['strictSitemaps', 'allowedHosts', 'hostAliases'])) readmitEntries(copy);
   }
-  store.setMeta('applied', JSON.stringify(settings));
+  store.meta.set('applied', JSON.stringify(settings));
   return true;
 }

@@ -1,11 +1,8 @@
 import { Refusal } from '../../../app/errors.ts';
-import { discardFile, NO_FILE, whereIs } from '../mirror/arrange.ts';
-import { heldPath, undoPath } from '../mirror/staging.ts';
-import { changeAddress } from '../store/addresses.ts';
-import { forgetResponse } from '../store/originals.ts';
+import { discardFile, whereIs } from '../mirror/retire.ts';
+import { heldPath, type Mirror, undoPath } from '../mirror/staging.ts';
+import { NO_FILE } from '../store/files.ts';
 import type { AddressRow, ChangeRow } from '../store/rows.ts';
-import type { Workspace } from '../workspace.ts';
-import { hasPrevious } from './changes.ts';
 
 const RESTORED: (keyof AddressRow)[] = [
   'state',
@@ -14,7 +11,7 @@ const RESTORED: (keyof AddressRow)[] = [
   'status',
   'declared',
   'type',
-  'head',
+  'firstBytes',
   'fileName',
   'content',
   'title',
@@ -25,51 +22,47 @@ const RESTORED: (keyof AddressRow)[] = [
 ];
 
 /** Gives a row what it had before the update. Its key and its name follow today's rules, so they are left alone. */
-export function restoreRow(workspace: Workspace, { id, before }: ChangeRow): void {
-  const { store, staging } = workspace;
-  const row = store.address(id);
+export function restoreRow(copy: Mirror, { id, before }: ChangeRow): void {
+  const { store, staging } = copy;
+  const row = store.addresses.byId(id);
   if (!row) return;
   const old: AddressRow = JSON.parse(before);
   const { state, gone, redirectTo } = old;
   const facts: Partial<AddressRow> = { ...Object.fromEntries(RESTORED.map((name) => [name, old[name]])), queued: 0 };
 
-  if (hasPrevious(store, id)) {
+  if (store.changes.hasPrevious(id)) {
     if (row.state === 'saved') staging.takeOut(whereIs(row));
     staging.put(undoPath(id), heldPath(id));
-    forgetResponse(store, id);
-    store.run('INSERT INTO responses SELECT * FROM previous_responses WHERE id = ?', id);
-    store.run("INSERT INTO documents SELECT id, NULL, x'' FROM previous_responses WHERE id = ? AND body NOT NULL", id);
-    store.run('DELETE FROM previous_responses WHERE id = ?', id);
+    store.changes.restorePrevious(id);
     const file = { bytes: old.bytes, checksum: old.checksum, renamed: old.renamed };
-    changeAddress(store, row, { ...NO_FILE, ...facts, ...file, displaced: row.folded ? 0 : 1 });
+    store.changes.restoreRow(row, { ...NO_FILE, ...facts, ...file, displaced: row.folded ? 0 : 1 });
     return;
   }
   if (row.state === 'saved' && state === 'saved') {
-    changeAddress(store, row, { gone, redirectTo, queued: 0 });
+    store.changes.restoreRow(row, { gone, redirectTo, queued: 0 });
     return;
   }
   if (state === 'saved') return;
   // Whether it was due before the update, or only through a link that the update brought, is for the rules to say.
   const unjudged = state === 'waiting' ? ({ state: 'skipped', reason: 'out-of-scope', use: 'page' } as const) : {};
-  if (row.state === 'saved') discardFile(workspace, row, { ...facts, ...unjudged });
-  else changeAddress(store, row, { ...facts, ...unjudged });
+  if (row.state === 'saved') discardFile(copy, row);
+  store.changes.restoreRow(row, { ...NO_FILE, ...facts, ...unjudged });
 }
 
 /** Restores the copy as it was before the last update, in one commit. Applying the rules then names and links it. */
-export function undoUpdate(workspace: Workspace): void {
-  const { store, staging } = workspace;
-  const update = store.meta('update');
+export function undoUpdate(copy: Mirror): void {
+  const { store, staging } = copy;
+  const update = store.meta.get('update');
   if (!update) throw new Refusal('nothing-to-do', 'There is no update to undo.');
-  for (const change of store.walk<ChangeRow>('SELECT * FROM changes WHERE id <= ?', update.lastId))
-    restoreRow(workspace, change);
-  for (const row of store.walk<AddressRow>("SELECT * FROM addresses WHERE state = 'saved' AND id > ?", update.lastId))
-    staging.takeOut(whereIs(row));
-  for (const table of ['addresses', 'responses', 'documents'])
-    store.run(`DELETE FROM ${table} WHERE id > ?`, update.lastId);
-  store.db.exec(`
-    DELETE FROM changes; DELETE FROM previous_responses; UPDATE sitemaps SET done = 1;
-    UPDATE addresses SET queued = 0 WHERE queued > 0 AND state <> 'waiting'`);
-  store.setMeta('update', undefined);
-  store.setMeta('applied', undefined);
+  for (const change of store.changes.all()) if (change.id <= update.lastId) restoreRow(copy, change);
+  for (let id = store.addresses.lastId(); id > update.lastId; id--) {
+    const row = store.addresses.byId(id);
+    if (row?.state === 'saved') staging.takeOut(whereIs(row));
+  }
+  store.changes.clear(update.lastId);
+  store.sitemaps.markAllRead();
+  store.queue.removeRechecks();
+  store.meta.set('update', undefined);
+  store.meta.set('applied', undefined);
   staging.commit();
 }

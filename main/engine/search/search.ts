@@ -49,7 +49,7 @@ export function searchCopy(
   const phrases = parseQuery(words);
   return withIndex(dir, onProgress, (index, store) =>
     (phrases.length > 0 ? index.find(phrases, limit) : []).flatMap((id) => {
-      const row = store.address(id);
+      const row = store.addresses.byId(id);
       if (!row?.path) return [];
       const snippet = snippetOf(index.text(id), phrases);
       return [{ url: liveAddress(row.url), path: row.path, title: titleOf(row), snippet }];

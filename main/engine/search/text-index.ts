@@ -1,20 +1,18 @@
 import { rmSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
-import { pathToFileURL } from 'node:url';
 import { isPageType } from '../../../app/rules/type-names.ts';
-import { readSource } from '../store/originals.ts';
 import { privatePath } from '../store/private-path.ts';
 import type { Store } from '../store/store.ts';
 import { type OnProgress, Steps } from '../verify/steps.ts';
-import { READABLE, STAMP, titleOf } from './readable.ts';
+import { titleOf } from './readable.ts';
 import type { MaybePage } from './texts.ts';
 import { fold, type Phrase } from './words.ts';
 
 /** The number changes with the tables or the way words are folded. */
-export const indexPath = (dir: string): string => privatePath(dir, 'search-1.db');
+export const indexPath = (dir: string): string => privatePath(dir, 'search-2.db');
 
 const SCHEMA = `
-CREATE TABLE IF NOT EXISTS stamps (id INTEGER PRIMARY KEY, stamp TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS stamps (id INTEGER PRIMARY KEY, stamp TEXT NOT NULL, titleLength INTEGER NOT NULL);
 CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(title, text, content = '', contentless_delete = 1, tokenize = 'ascii');`;
 
@@ -24,11 +22,11 @@ const BATCH_PAGES = 1000;
 const PATIENCE_MS = 60_000;
 
 /** BM25 knows only a whole page's length, by which a short page that mentions a title would beat the page that has it. */
-const TITLE_LENGTH = "(SELECT length(coalesce(nullif(title, ''), url)) FROM store.addresses WHERE id = words.rowid)";
+const TITLE_LENGTH = '(SELECT titleLength FROM stamps WHERE id = words.rowid)';
 
-interface Entry {
-  id: number;
-  stamp: string;
+type Stamped = { id: number; stamp: string };
+
+interface Entry extends Stamped {
   title: string;
   text: string;
 }
@@ -48,7 +46,6 @@ export class TextIndex {
     this.#db = new DatabaseSync(indexPath(dir), { timeout: PATIENCE_MS });
     try {
       this.#db.exec(`PRAGMA page_size = 16384; PRAGMA synchronous = NORMAL; ${SCHEMA}`);
-      this.#db.prepare('ATTACH ? AS store').run(`${pathToFileURL(privatePath(dir, 'store.db'))}?mode=ro`);
     } catch (error) {
       this.#db.close();
       throw error;
@@ -65,14 +62,18 @@ export class TextIndex {
 
   /** Brings the index in line with the store, reading only the pages that changed. */
   async refresh(store: Store, onProgress?: OnProgress): Promise<void> {
-    const stale = this.#ids(`SELECT a.id FROM store.addresses a LEFT JOIN stamps s ON s.id = a.id
-      WHERE ${READABLE} AND s.stamp IS NOT ${STAMP}`);
-    const [held = 0] = this.#ids('SELECT count(*) FROM stamps');
-    const gone = held
-      ? this.#ids(
-          `SELECT id FROM stamps s WHERE NOT EXISTS (SELECT 1 FROM store.addresses WHERE id = s.id AND ${READABLE})`,
-        )
-      : [];
+    const known = new Map(
+      this.#db
+        .prepare('SELECT id, stamp FROM stamps')
+        .all()
+        .map(({ id, stamp }) => [Number(id), stamp]),
+    );
+    const stale: Stamped[] = [];
+    for (const file of store.files.readableStamps()) {
+      if (known.get(file.id) !== file.stamp) stale.push(file);
+      known.delete(file.id);
+    }
+    const gone = [...known.keys()];
     if (gone.length > 0) this.#write(gone, []);
     if (stale.length === 0) return;
 
@@ -106,17 +107,14 @@ export class TextIndex {
     return String(this.#db.prepare('SELECT text FROM texts WHERE id = ?').get(id)?.text ?? '');
   }
 
-  async *#read(store: Store, ids: number[], steps: Steps): AsyncGenerator<Omit<Entry, 'text'> & MaybePage> {
+  async *#read(store: Store, stale: Stamped[], steps: Steps): AsyncGenerator<Omit<Entry, 'text'> & MaybePage> {
     const stampOf = this.#db.prepare('SELECT stamp FROM stamps WHERE id = ?');
-    for (const id of ids) {
-      const row = store.get<Parameters<typeof titleOf>[0] & { type: string; stamp: string }>(
-        `SELECT title, url, fileName, type, ${STAMP} AS stamp FROM addresses WHERE id = ? AND ${READABLE}`,
-        id,
-      );
+    for (const { id, stamp } of stale) {
+      const row = store.addresses.byId(id);
       // Another search may have got there first.
-      if (row && stampOf.get(id)?.stamp !== row.stamp) {
-        const page = isPageType(row.type) ? readSource(store, id) : undefined;
-        yield { id, stamp: row.stamp, title: titleOf(row), page };
+      if (row && stampOf.get(id)?.stamp !== stamp) {
+        const page = isPageType(row.type ?? '') ? store.responses.source(id) : undefined;
+        yield { id, stamp, title: titleOf(row), page };
       }
       await steps.take();
     }
@@ -131,7 +129,7 @@ export class TextIndex {
   #write(gone: number[], entries: Entry[]): void {
     const db = this.#db;
     const removals = ['stamps', 'texts', 'words'].map((table) => db.prepare(`DELETE FROM ${table} WHERE rowid = ?`));
-    const putStamp = db.prepare('INSERT OR REPLACE INTO stamps VALUES (?, ?)');
+    const putStamp = db.prepare('INSERT OR REPLACE INTO stamps VALUES (?, ?, ?)');
     const putText = db.prepare('INSERT OR REPLACE INTO texts VALUES (?, ?)');
     const putWords = db.prepare('INSERT OR REPLACE INTO words (rowid, title, text) VALUES (?, ?, ?)');
     // FTS5 leaves the id of its last inner row behind, which `run` returns and no plain number can hold.
@@ -139,7 +137,7 @@ export class TextIndex {
     db.exec('BEGIN IMMEDIATE');
     for (const id of gone) for (const removal of removals) removal.run(id);
     for (const { id, stamp, title, text } of entries) {
-      putStamp.run(id, stamp);
+      putStamp.run(id, stamp, title.length);
       putText.run(id, text);
       putWords.run(id, fold(title), fold(text));
     }

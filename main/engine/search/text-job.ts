@@ -1,6 +1,6 @@
 import { deflateRawSync } from 'node:zlib';
-import { packing } from '../export/output.ts';
 import { pageText } from '../links/text.ts';
+import { packing } from './packing.ts';
 
 export interface TextJob {
   charset?: string;

@@ -1,143 +1,213 @@
+import type { Failure, Reason } from '../../../app/reasons.ts';
 import type { Address, UrlKey } from '../../../app/rules/url-key.ts';
-import type { AddressRow } from './rows.ts';
-import type { SqlValue, Store } from './store.ts';
+import { changeRow } from './change-row.ts';
+import type { Database } from './database.ts';
+import { NO_FILE } from './files.ts';
+import { rankOf } from './queue.ts';
+import {
+  type AddressRow,
+  type FileName,
+  type FileSize,
+  leadsOn,
+  originOf,
+  type ResponseFacts,
+  type Sighting,
+} from './rows.ts';
 
-// OR FAIL spares SQLite a copy of every page that a statement touches. Any failure rolls the whole batch back.
+/** A chain of redirects and folded addresses longer than this leads nowhere. */
+export const LONGEST_CHAIN = 64;
+
+/** Why an address is left out. */
+export type Verdict = { reason: Reason; rule?: string };
+
+const ROWS = 'SELECT * FROM addresses';
 const INSERT = `INSERT OR FAIL INTO addresses
   (origin, url, key, folded, queued, state, reason, rule, use, source, referrer, depth, hops)
   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`;
+const SETTLED = { queued: 0, reason: null, detail: null, rule: null, gone: 0, redirectTo: null } as const;
 
-export type NewAddress = Pick<
-  AddressRow,
-  'url' | 'key' | 'folded' | 'queued' | 'state' | 'reason' | 'rule' | 'use' | 'source' | 'referrer' | 'depth' | 'hops'
->;
-export type AddressChange = Partial<Omit<AddressRow, 'id' | 'url' | 'origin'>>;
+/** Every address ever met, and what became of it. */
+export class Addresses {
+  readonly #db: Database;
 
-/** There are at most 32, so that a set of them is one number. */
-const CHANGEABLE =
-  `key folded queued state reason detail rule use source referrer depth hops override root askedUrl redirectTo
-  status declared type head renamed fileName path foldedPath displaced bytes checksum content title fetchedAt gone`.split(
-    /\s+/,
-  ) as (keyof AddressChange)[];
-const COLUMN_BITS = new Map<string, number>(CHANGEABLE.map((column, at) => [column, 1 << at]));
-const updates = new Map<number, { sql: string; columns: typeof CHANGEABLE }>();
-
-function updateOf(changed: number): { sql: string; columns: typeof CHANGEABLE } {
-  let update = updates.get(changed);
-  if (!update) {
-    const columns = CHANGEABLE.filter((_, at) => changed & (1 << at));
-    update = { sql: `UPDATE OR FAIL addresses SET ${columns.join(' = ?, ')} = ? WHERE id = ?`, columns };
-    updates.set(changed, update);
+  constructor(db: Database) {
+    this.#db = db;
   }
-  return update;
-}
 
-export const originOf = (url: string): string => url.slice(0, url.indexOf('/', 8));
+  byId(id: number | null | undefined): AddressRow | undefined {
+    return this.#db.get(`${ROWS} WHERE id = ?`, id ?? 0);
+  }
 
-/** What a page's relative links are resolved against. */
-export const answeredAt = (row: AddressRow): Address => row.askedUrl ?? row.url;
+  leader(key: UrlKey): AddressRow | undefined {
+    return this.#db.get(`${ROWS} WHERE key = ? AND folded = 0`, key);
+  }
 
-/** Start addresses go first, then what pages need, so that a copy cut short has whole pages. */
-export const rankOf = (row: Pick<AddressRow, 'source' | 'use'>): number =>
-  row.source === 'start' ? 1 : row.use === 'page' ? 3 : 2;
+  /** The row of exactly this address. */
+  exact(key: UrlKey, url: Address, leader = this.leader(key)): AddressRow | undefined {
+    if (!leader || leader.url === url) return leader;
+    return this.#db.get(`${ROWS} WHERE key = ? AND url = ? AND folded = 1`, key, url);
+  }
 
-export function insertAddress(store: Store, first: NewAddress): AddressRow {
-  const { url, key, folded, queued, state, reason, rule, use, source, referrer, depth, hops } = first;
-  const origin = originOf(url);
-  const id = store.run(
-    INSERT,
-    origin,
-    url,
-    key,
-    folded,
-    queued,
-    state,
-    reason,
-    rule,
-    use,
-    source,
-    referrer,
-    depth,
-    hops,
-  );
-  return {
-    id,
-    url,
-    key,
-    origin,
-    folded,
-    queued,
-    state,
-    reason,
-    detail: null,
-    rule,
-    use,
-    source,
-    referrer,
-    depth,
-    hops,
-    override: null,
-    root: null,
-    askedUrl: null,
-    redirectTo: null,
-    status: null,
-    declared: null,
-    type: null,
-    head: null,
-    renamed: 0,
-    fileName: null,
-    path: null,
-    foldedPath: null,
-    displaced: 0,
-    bytes: 0,
-    checksum: null,
-    content: null,
-    title: null,
-    fetchedAt: null,
-    gone: 0,
-  };
-}
+  /** The row that answers for this one, through folding, redirects and twins. */
+  destination(row: AddressRow): AddressRow {
+    let current = row;
+    for (let step = 0; step < LONGEST_CHAIN; step++) {
+      const next = current.folded ? this.leader(current.key) : leadsOn(current) && this.byId(current.redirectTo);
+      if (!next) break;
+      current = next;
+    }
+    return current;
+  }
 
-/** Changes a row in the store and in memory. Columns that stay as they are cost no index work. */
-export function changeAddress(store: Store, row: AddressRow, ...changes: AddressChange[]): void {
-  let changed = 0;
-  for (const change of changes) {
-    for (const column in change) {
-      const value = change[column as keyof AddressChange];
-      if (value === undefined || value === row[column as keyof AddressChange]) continue;
-      const bit = COLUMN_BITS.get(column);
-      if (bit === undefined) throw new Error(`Addresses have no changeable column ${column}`);
-      changed |= bit;
-      (row as unknown as Record<string, SqlValue>)[column] = value;
+  /** The page that a stylesheet or a script belongs to, through any imports between them. */
+  pageBehind(row: AddressRow): AddressRow | undefined {
+    let page: AddressRow | undefined = row;
+    for (let hop = 0; page && page.type !== 'text/html'; hop++) page = hop < 8 ? this.byId(page.referrer) : undefined;
+    return page;
+  }
+
+  /** The row of this id, if it holds this body. */
+  withContent(id: number | null, content: string | null): AddressRow | undefined {
+    return this.#db.get(`${ROWS} WHERE id = ? AND content = ?`, id, content);
+  }
+
+  answeredAt(id: number | null): Address | undefined {
+    return this.#db.value('SELECT coalesce(askedUrl, url) FROM addresses WHERE id = ?', id);
+  }
+
+  lastId(): number {
+    return this.#db.value<number>('SELECT max(id) FROM addresses') ?? 0;
+  }
+
+  starts(): Iterable<AddressRow> {
+    return this.#db.walk(`${ROWS} WHERE source = 'start'`);
+  }
+
+  roots(): Address[] {
+    return this.#db.column("SELECT root FROM addresses WHERE source = 'start' AND root NOT NULL ORDER BY id");
+  }
+
+  /** Each row is read as its turn comes, so the caller may change any of them meanwhile. */
+  *withReason(
+    category: 'saved' | 'skipped' | 'rejected' | 'failed',
+    reasons?: readonly Reason[],
+  ): Generator<AddressRow> {
+    const select =
+      'SELECT id FROM addresses WHERE category = ?1 AND (?2 IS NULL OR reason IN (SELECT value FROM json_each(?2)))';
+    for (const { id } of this.#db.walk<AddressRow>(select, category, reasons ? JSON.stringify(reasons) : null)) {
+      yield this.byId(id) as AddressRow;
     }
   }
-  if (changed === 0) return;
-  const { sql, columns } = updateOf(changed);
-  store.run(sql, ...columns.map((column) => row[column]), row.id);
-}
 
-/** The row of exactly this address, given the leader of its key. */
-export function findVariant(
-  store: Store,
-  leader: AddressRow | undefined,
-  key: UrlKey,
-  url: Address,
-): AddressRow | undefined {
-  if (!leader || leader.url === url) return leader;
-  return store.get('SELECT * FROM addresses WHERE key = ? AND url = ? AND folded = 1', key, url);
-}
+  *waiting(): Generator<AddressRow> {
+    for (const { id } of this.#db.walk<AddressRow>("SELECT id FROM addresses WHERE state = 'waiting'")) {
+      yield this.byId(id) as AddressRow;
+    }
+  }
 
-/** Puts a row back in the queue. One that holds a file or a redirect keeps it until something better arrives. */
-export function requeue(store: Store, row: AddressRow, change: AddressChange = {}): void {
-  const holdsSomething = row.state === 'saved' || row.state === 'redirected' || row.state === 'twin';
-  const cleared: AddressChange = holdsSomething ? {} : { state: 'waiting', reason: null, rule: null };
-  changeAddress(store, row, { ...cleared, ...change, queued: row.folded ? 0 : rankOf({ ...row, ...change }) });
-}
+  leadingOn(state: 'redirected' | 'twin', to: number | null = null): Iterable<AddressRow> {
+    return this.#db.walk(
+      `${ROWS} WHERE category = 'unlisted' AND state = ?1 AND (?2 IS NULL OR redirectTo = ?2)`,
+      state,
+      to,
+    );
+  }
 
-export const isDocument = (store: Store, id: number): boolean =>
-  store.value('SELECT 1 FROM documents WHERE id = ?', id) !== undefined;
+  /** Addresses that were answered under another's name. */
+  aliases(): Iterable<AddressRow> {
+    return this.#db.walk(`${ROWS} WHERE (folded OR state = 'twin' OR askedUrl != url)`);
+  }
 
-/** Has the next link repair write this file again, if it is a document. */
-export function markForRewriting(store: Store, id: number): void {
-  store.run('UPDATE documents SET digest = NULL WHERE id = ?', id);
+  /** A new address is queued, unless it is left out or `folded` into its key's leader. */
+  insert(url: Address, key: UrlKey, sighting: Sighting, isFolded: boolean, verdict?: Verdict): AddressRow {
+    const { use, source, referrer, depth, hops } = sighting;
+    const [origin, folded] = [originOf(url), isFolded ? 1 : 0] as const;
+    const [state, reason, rule] = [
+      verdict ? 'skipped' : 'waiting',
+      verdict?.reason ?? null,
+      verdict?.rule ?? null,
+    ] as const;
+    const queued = verdict || folded ? 0 : rankOf(sighting);
+    const id = this.#db.run(
+      INSERT,
+      origin,
+      url,
+      key,
+      folded,
+      queued,
+      state,
+      reason,
+      rule,
+      use,
+      source,
+      referrer,
+      depth,
+      hops,
+    );
+    // biome-ignore format: a line for each group of columns, in the table's order
+    return {
+      id, url, key, origin, folded, queued, state, reason, detail: null, rule,
+      use, source, referrer, depth, hops, override: null, root: null, askedUrl: null, redirectTo: null,
+      status: null, declared: null, type: null, firstBytes: null, renamed: 0, fileName: null,
+      path: null, caselessPath: null, displaced: 0, bytes: 0, checksum: null,
+      content: null, title: null, fetchedAt: null, gone: 0,
+    };
+  }
+
+  markSighted(row: AddressRow, sighting: Partial<Sighting>): void {
+    changeRow(this.#db, row, sighting);
+  }
+
+  markRoot(row: AddressRow, root: Address): void {
+    changeRow(this.#db, row, { root });
+  }
+
+  markSaved(row: AddressRow, response: ResponseFacts, file: FileName & FileSize, trouble?: Failure): void {
+    const ending = { ...SETTLED, reason: trouble?.reason ?? null, detail: trouble?.detail ?? null };
+    changeRow(this.#db, row, response, file, ending, { state: 'saved' });
+  }
+
+  markUnchanged(row: AddressRow): void {
+    changeRow(this.#db, row, { ...SETTLED, reason: row.reason === 'file-damaged' ? null : row.reason });
+  }
+
+  /** A saved file stays when its address is gone from the site, or `movedTo` another. */
+  markGone(row: AddressRow, gone: boolean, movedTo: number | null = null): void {
+    changeRow(this.#db, row, { queued: 0, gone: gone ? 1 : 0, redirectTo: movedTo });
+  }
+
+  markRedirected(row: AddressRow, to: number | null, response: Partial<ResponseFacts> = {}): void {
+    const ending = { ...SETTLED, state: 'redirected', redirectTo: to, content: null, type: null } as const;
+    changeRow(this.#db, row, NO_FILE, ending, response);
+  }
+
+  markBounce(row: AddressRow, to: number, status: number): void {
+    changeRow(this.#db, row, {
+      state: 'redirected',
+      redirectTo: to,
+      queued: 0,
+      status,
+      override: row.override ?? 'bounce',
+    });
+  }
+
+  markTwin(row: AddressRow, of: number, response: Partial<ResponseFacts> = {}): void {
+    changeRow(this.#db, row, response, NO_FILE, { ...SETTLED, state: 'twin', redirectTo: of });
+  }
+
+  /** A request brought no file. `response` is the evidence, where its bytes decided. */
+  markUnsaved(
+    row: AddressRow,
+    state: 'skipped' | 'rejected' | 'failed',
+    { reason, rule, status, detail }: Failure & Verdict,
+    response: Partial<ResponseFacts> = {},
+  ): void {
+    const ending = { queued: 0, state, reason, rule: rule ?? null, status: status ?? null, detail: detail ?? null };
+    changeRow(this.#db, row, NO_FILE, ending, response);
+  }
+
+  markSkipped(row: AddressRow, { reason, rule }: Verdict): void {
+    const override = reason === 'by-user' ? 'skip' : undefined;
+    changeRow(this.#db, row, { state: 'skipped', queued: 0, reason, rule: rule ?? null, override });
+  }
 }

@@ -1,10 +1,6 @@
 import { MIMEType } from 'node:util';
 import { brotliCompressSync, brotliDecompressSync, constants, gunzipSync } from 'node:zlib';
-import { neededHeaders } from '../fetch/echoes.ts';
-import type { ResponseRow } from './rows.ts';
-import type { Store } from './store.ts';
 
-type Table = 'responses' | 'previous_responses';
 export type Headers = Record<string, string>;
 
 export interface Packed {
@@ -31,42 +27,10 @@ export function pack(bytes: Uint8Array): Packed {
   return { coding: 'br', bytes: brotliCompressSync(bytes, { params, chunkSize: 512 + (bytes.length >> 2) }) };
 }
 
-export function keepResponse(store: Store, id: number, headers: Headers, body?: Packed, snapshot?: Buffer): void {
-  store.run(
-    'INSERT OR REPLACE INTO responses VALUES (?, ?, ?, ?, ?)',
-    id,
-    JSON.stringify(neededHeaders(headers)),
-    body?.coding ?? null,
-    body?.bytes ?? null,
-    snapshot ? pack(snapshot).bytes : null,
-  );
-}
+export const unpack = ({ coding, bytes }: Packed): Buffer =>
+  (coding === 'gzip' ? gunzipSync : brotliDecompressSync)(bytes, { chunkSize: 65_536 });
 
-export function forgetResponse(store: Store, id: number): void {
-  store.run('DELETE FROM responses WHERE id = ?', id);
-  store.run('DELETE FROM documents WHERE id = ?', id);
-}
-
-export function readHeaders(store: Store, id: number): Headers {
-  return JSON.parse(store.value<string>('SELECT headers FROM responses WHERE id = ?', id) ?? '{}');
-}
-
-export const wasRendered = (store: Store, id: number): boolean =>
-  store.value('SELECT snapshot IS NOT NULL FROM responses WHERE id = ?', id) === 1;
-
-export function readOriginal(store: Store, id: number, table: Table = 'responses'): Original | undefined {
-  const row = store.get<ResponseRow>(`SELECT * FROM ${table} WHERE id = ?`, id);
-  if (!row) return undefined;
-  const unpack = row.coding === 'gzip' ? gunzipSync : brotliDecompressSync;
-  return {
-    headers: JSON.parse(row.headers),
-    body: row.body ? unpack(row.body, { chunkSize: 65_536 }) : undefined,
-    snapshot: row.snapshot ? brotliDecompressSync(row.snapshot) : undefined,
-  };
-}
-
-export function readSource(store: Store, id: number, table: Table = 'responses'): DocumentSource | undefined {
-  const original = readOriginal(store, id, table);
+export function sourceOf(original?: Original): DocumentSource | undefined {
   if (original?.snapshot) return { bytes: original.snapshot, charset: 'utf-8' };
   return original?.body && { bytes: original.body, charset: charsetOf(original.headers) };
 }

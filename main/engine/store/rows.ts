@@ -8,14 +8,25 @@ export type Flag = 0 | 1;
 /** A `twin` is `folder/` or `folder/index.html` where the other holds the same page; it shares that file. */
 export type State = 'waiting' | 'saved' | 'redirected' | 'twin' | 'skipped' | 'rejected' | 'failed';
 
-/** A `guess` is text that only looks like an address, so its failure is no problem. */
-export type Source = 'start' | 'link' | 'sitemap' | 'redirect' | 'guess';
+/** How an address was found. A `guess` is text that only looks like one, so its failure is no problem. */
+export type Discovery = 'start' | 'link' | 'sitemap' | 'redirect' | 'guess';
 
 /** The user's word on one address. A `bounce` is a stop on a redirect that sets a cookie and returns. */
 export type Override = 'include' | 'keep' | 'skip' | 'bounce';
 
-/** One address. Of those that share a key, one leads and the others are `folded`. */
-export interface AddressRow {
+/** One way of reaching an address. */
+export interface Sighting {
+  use: LinkUse;
+  source: Discovery;
+  referrer: number | null;
+  /** Hyperlinks from a start address. */
+  depth: number;
+  /** Redirects and embeddings since the last hyperlink. */
+  hops: number;
+}
+
+/** An address's place in the crawl. Of those that share a key, one leads and the others are `folded`. */
+export interface QueueFacts extends Sighting {
   id: number;
   url: Address;
   key: UrlKey;
@@ -28,43 +39,61 @@ export interface AddressRow {
   detail: string | null;
   /** The filter that left it out. */
   rule: string | null;
-  use: LinkUse;
-  source: Source;
-  referrer: number | null;
-  /** Hyperlinks from a start address. */
-  depth: number;
-  /** Redirects and embeddings since the last hyperlink. */
-  hops: number;
   override: Override | null;
   /** On a start address that answered: where the scope is measured from. */
   root: Address | null;
+  redirectTo: number | null;
+  /** Saved, but no longer on the site. */
+  gone: Flag;
+}
+
+/** What the site answered. */
+export interface ResponseFacts {
+  status: number | null;
   /** The address that answered, where a redirect within one key led away from `url`. */
   askedUrl: Address | null;
-  redirectTo: number | null;
-  status: number | null;
   /** The bare type in the header, and the detected type. */
   declared: string | null;
   type: string | null;
-  /** The first bytes as hex, where the type gate rejected or renamed the file. */
-  head: string | null;
+  /** As hex, where the type gate rejected or renamed the file. */
+  firstBytes: string | null;
   renamed: Flag;
   /** From Content-Disposition. */
   fileName: string | null;
-  /** Relative to the project, with `/`. Null on a folded row, whose file is held back. */
-  path: string | null;
-  foldedPath: string | null;
-  /** Another file has the name that this one would have had, or it is still to be named. */
-  displaced: Flag;
-  /** Size and CRC-32 of the file as written. */
-  bytes: number;
-  checksum: number | null;
   /** Size and CRC-32 of the decoded body as received. */
   content: string | null;
   title: string | null;
   fetchedAt: number | null;
-  /** Saved, but no longer on the site. */
-  gone: Flag;
 }
+
+export interface FileName {
+  /** Relative to the project, with `/`. Null while the file is set aside, as that of a folded row is. */
+  path: string | null;
+  /** The path as a disk that ignores case sees it. */
+  caselessPath: string | null;
+  /** Another file has the name that this one would have had, or it is still to be named. */
+  displaced: Flag;
+}
+
+/** Size and CRC-32 of a file as written. */
+export interface FileSize {
+  bytes: number;
+  checksum: number | null;
+}
+
+/** It changes only through the store's transitions, which keep a row in memory in step. */
+export type AddressRow = Readonly<QueueFacts & ResponseFacts & FileName & FileSize>;
+export type SavedRow = AddressRow & { path: string };
+
+export const originOf = (url: string): string => url.slice(0, url.indexOf('/', 8));
+
+/** What a page's relative links are resolved against. */
+export const answeredAt = (row: AddressRow): Address => row.askedUrl ?? row.url;
+
+export const leadsOn = ({ state }: AddressRow): boolean => state === 'redirected' || state === 'twin';
+
+/** Such a row keeps what it has until something better arrives. */
+export const holdsSomething = (row: AddressRow): boolean => row.state === 'saved' || leadsOn(row);
 
 /** Kept for each saved or redirected address, under its id. */
 export interface ResponseRow {
@@ -117,8 +146,6 @@ export interface Meta {
   /** Set while a run owns the project, so it outlives only a run that was killed. */
   running: boolean;
   outcome: RunResult;
-  /** The addresses that the scope is measured from. */
-  roots: Address[];
   /** How many roots there were when addresses outside the scope were last judged. */
   judgedRoots: number;
   /** The path that the entry page leads to, that page's title, the id of the site's icon, and the entry page's own size and CRC-32. */
@@ -129,6 +156,8 @@ export interface Meta {
   applied: string;
   /** Whether the copy was started on a private address, and so may reach others. */
   private: boolean;
+  /** The addresses that have halted a run by asking for a sign-in. */
+  askedToSignIn: number[];
   /** Set once the copy is rid of the response headers and tokens that earlier versions kept. */
   holdsNoSecrets: boolean;
   /** File moves that are committed but perhaps not made. */

@@ -1,7 +1,7 @@
 import { BROKEN_ON_SITE } from '../../../app/reasons.ts';
 
 /** The version of `project.json` and of the store. docs/format.md describes it. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 const brokenOnSite = BROKEN_ON_SITE.map((reason) => `'${reason}'`).join(', ');
 
@@ -12,7 +12,7 @@ const tally = (row: 'new' | 'old', sign: '+' | '-'): string => `
     pages = pages ${sign} (${row}.type IS 'text/html'),
     renamed = renamed ${sign} ${row}.renamed,
     bytes = bytes ${sign} ${row}.bytes
-  WHERE shelf = ${row}.shelf;`;
+  WHERE category = ${row}.category;`;
 
 const RESPONSE_COLUMNS = `
   id INTEGER PRIMARY KEY,
@@ -48,11 +48,11 @@ CREATE TABLE addresses (
   status INTEGER,
   declared TEXT,
   type TEXT,
-  head TEXT,
+  firstBytes TEXT,
   renamed INTEGER NOT NULL DEFAULT 0,
   fileName TEXT,
   path TEXT,
-  foldedPath TEXT,
+  caselessPath TEXT,
   displaced INTEGER NOT NULL DEFAULT 0,
   bytes INTEGER NOT NULL DEFAULT 0,
   checksum INTEGER,
@@ -60,7 +60,7 @@ CREATE TABLE addresses (
   title TEXT,
   fetchedAt INTEGER,
   gone INTEGER NOT NULL DEFAULT 0,
-  shelf TEXT GENERATED ALWAYS AS (CASE
+  category TEXT GENERATED ALWAYS AS (CASE
     WHEN folded AND state <> 'skipped' THEN 'folded'
     WHEN state = 'failed' AND reason IN (${brokenOnSite}) THEN 'broken'
     WHEN reason = 'wrong-guess' THEN 'unlisted'
@@ -70,21 +70,21 @@ CREATE TABLE addresses (
 CREATE UNIQUE INDEX leaders ON addresses (key) WHERE folded = 0;
 CREATE INDEX variants ON addresses (key, url, state) WHERE folded = 1;
 CREATE INDEX frontier ON addresses (origin, queued, id) WHERE queued > 0;
-CREATE INDEX paths ON addresses (foldedPath) WHERE foldedPath IS NOT NULL;
-CREATE INDEX shelves ON addresses (shelf, id);
+CREATE INDEX paths ON addresses (caselessPath) WHERE caselessPath IS NOT NULL;
+CREATE INDEX categories ON addresses (category, id);
 CREATE INDEX starts ON addresses (id) WHERE source = 'start';
 CREATE INDEX displacements ON addresses (id) WHERE displaced = 1;
 CREATE INDEX renamings ON addresses (id) WHERE renamed = 1;
 
 CREATE TABLE tallies (
-  shelf TEXT PRIMARY KEY,
+  category TEXT PRIMARY KEY,
   count INTEGER NOT NULL DEFAULT 0,
   queued INTEGER NOT NULL DEFAULT 0,
   pages INTEGER NOT NULL DEFAULT 0,
   renamed INTEGER NOT NULL DEFAULT 0,
   bytes INTEGER NOT NULL DEFAULT 0
 ) WITHOUT ROWID;
-INSERT INTO tallies (shelf) VALUES
+INSERT INTO tallies (category) VALUES
   ('waiting'), ('saved'), ('skipped'), ('rejected'), ('failed'), ('broken'), ('folded'), ('unlisted'), ('dropped');
 CREATE TRIGGER tally_insert AFTER INSERT ON addresses BEGIN ${tally('new', '+')} END;
 CREATE TRIGGER tally_delete AFTER DELETE ON addresses BEGIN ${tally('old', '-')} END;
@@ -122,9 +122,9 @@ CREATE TABLE sitemap_drops (
 );
 CREATE INDEX foreign_drops ON sitemap_drops (host) WHERE reason = 'foreign-host';
 CREATE TRIGGER tally_drop AFTER INSERT ON sitemap_drops
-  BEGIN UPDATE tallies SET count = count + 1 WHERE shelf = 'dropped'; END;
+  BEGIN UPDATE tallies SET count = count + 1 WHERE category = 'dropped'; END;
 CREATE TRIGGER tally_undrop AFTER DELETE ON sitemap_drops
-  BEGIN UPDATE tallies SET count = count - 1 WHERE shelf = 'dropped'; END;
+  BEGIN UPDATE tallies SET count = count - 1 WHERE category = 'dropped'; END;
 
 CREATE TABLE robots (origin TEXT PRIMARY KEY, body BLOB NOT NULL, fetchedAt INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE cards (id TEXT PRIMARY KEY, card TEXT NOT NULL, dismissed INTEGER NOT NULL DEFAULT 0);

@@ -4,10 +4,10 @@ import type { Settings } from '../../../app/project.ts';
 import { percentDecoded } from '../../../app/rules/spelling.ts';
 import { keyMaker, toAddress } from '../../../app/rules/url-key.ts';
 import { type Reference, scanDocument, scannersReady } from '../links/scan.ts';
-import { foldPath } from '../mirror/names.ts';
-import { charsetOf, readHeaders } from '../store/originals.ts';
+import { caseless } from '../mirror/names.ts';
+import { charsetOf } from '../store/originals.ts';
+import type { SavedRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
-import type { SavedRow } from './saved-file.ts';
 
 const HAS_HOST_OR_SCHEME = /^(?:[a-z][a-z\d+.-]*:|\/\/)/i;
 const MOST_REMEMBERED = 100_000;
@@ -23,17 +23,14 @@ export class LinkCheck {
   constructor(store: Store, settings: Settings) {
     this.#store = store;
     this.#keys = keyMaker(settings);
-    this.#hasRoutes = !!store.value(
-      'SELECT 1 FROM addresses WHERE folded = 0 AND instr(key, ?) LIMIT 1',
-      `${ROUTE_KEY}=`,
-    );
+    this.#hasRoutes = store.keys.anyHolds(`${ROUTE_KEY}=`);
   }
 
   /** The links in a document that lead nowhere, or online without a cause that the ledger reports. */
   async faultsIn(row: SavedRow, bytes: Buffer): Promise<string[]> {
     const type = row.type as string;
     await scannersReady(type);
-    const { references } = scanDocument(bytes, type, charsetOf(readHeaders(this.#store, row.id)));
+    const { references } = scanDocument(bytes, type, charsetOf(this.#store.responses.headers(row.id)));
     const folder = dirname(row.path);
     return references.filter((link) => link.kind === 'link' && !this.#isSound(link, folder)).map(({ value }) => value);
   }
@@ -52,13 +49,13 @@ export class LinkCheck {
   #leadsToFile(href: string, folder: string): boolean {
     if (href.startsWith('/')) return false;
     const path = join(folder, percentDecoded(href.replace(/\?.*/s, '')));
-    return !!this.#store.value('SELECT 1 FROM addresses WHERE foldedPath = ? AND path = ?', foldPath(path), path);
+    return this.#store.files.at(caseless(path))?.path === path;
   }
 
   #isRightlyLive(href: string, isHyperlink: boolean): boolean {
     const address = toAddress(href);
     if (!address || (isHyperlink && this.#hasRoutes)) return true;
-    const leader = this.#store.leader(this.#keys.keyOf(address));
-    return leader ? this.#store.destination(leader).path === null : isHyperlink;
+    const leader = this.#store.addresses.leader(this.#keys.keyOf(address));
+    return leader ? this.#store.addresses.destination(leader).path === null : isHyperlink;
   }
 }

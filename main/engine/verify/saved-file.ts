@@ -3,19 +3,12 @@ import { isAbsolute, join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { Refusal } from '../../../app/errors.ts';
 import { REASONS } from '../../../app/reasons.ts';
-import type { AddressRow } from '../store/rows.ts';
-import type { Store } from '../store/store.ts';
+import type { SavedRow } from '../store/rows.ts';
 
 /** Larger files are streamed. */
 export const WHOLE_READ_BYTES = 8 * 2 ** 20;
 
-/** The condition on `addresses` for files that lie in the folder. */
-export const SAVED = "shelf = 'saved' AND path IS NOT NULL";
-
-export type SavedRow = AddressRow & { path: string };
 export type SavedFile = Pick<SavedRow, 'path' | 'bytes' | 'checksum'>;
-
-export const savedRows = (store: Store): Iterable<SavedRow> => store.walk(`SELECT * FROM addresses WHERE ${SAVED}`);
 
 type Harm = 'file-missing' | 'file-damaged';
 

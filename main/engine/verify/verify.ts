@@ -4,11 +4,11 @@ import type { Reason } from '../../../app/reasons.ts';
 import { isScannable } from '../links/scan.ts';
 import { readProject } from '../project.ts';
 import { explainFault } from '../store/faults.ts';
+import { EXAMPLES_PER_GROUP } from '../store/ledger/gaps.ts';
 import { isLocked } from '../store/lock.ts';
 import { Store } from '../store/store.ts';
-import { EXAMPLES_PER_GROUP, ledgerGaps } from './ledger-gaps.ts';
 import { LinkCheck } from './link-check.ts';
-import { HarmedFile, readSaved, type SavedFile, savedRows, streamSaved, WHOLE_READ_BYTES } from './saved-file.ts';
+import { HarmedFile, readSaved, type SavedFile, streamSaved, WHOLE_READ_BYTES } from './saved-file.ts';
 import { type OnProgress, Steps } from './steps.ts';
 
 export interface FolderVerification extends Verification {
@@ -40,19 +40,22 @@ export async function verifyCopy(dir: string, onProgress?: OnProgress): Promise<
   if (isLocked(dir)) throw new Refusal('project-busy', `${dir} is being copied. Stop it, or wait for it to finish.`);
   using store = Store.read(dir);
   try {
-    const result: FolderVerification = { ...ledgerGaps(store), damaged: [] };
+    const result: FolderVerification = { ...store.ledger.verification(), damaged: [] };
     const steps = new Steps(result.files, onProgress);
     const links = new LinkCheck(store, settings);
 
-    const { bytes, checksum = null } = store.meta('entry') ?? {};
+    const { bytes, checksum = null } = store.meta.get('entry') ?? {};
     const entryPage = bytes && (await inspect(dir, { path: 'index.html', bytes, checksum }, false));
     if (entryPage instanceof HarmedFile) addGap(result.gaps, entryPage.reason, { url: 'index.html', referrer: null });
 
-    for (const row of savedRows(store)) {
-      const isDocument = isScannable(row.type ?? '') && !!store.value('SELECT 1 FROM documents WHERE id = ?', row.id);
+    for (const row of store.files.all()) {
+      const isDocument = isScannable(row.type ?? '') && store.documents.has(row.id);
       const found = await inspect(dir, row, isDocument);
       if (found instanceof HarmedFile) {
-        addGap(result.gaps, found.reason, { url: row.url, referrer: store.address(row.referrer ?? 0)?.url ?? null });
+        addGap(result.gaps, found.reason, {
+          url: row.url,
+          referrer: store.addresses.byId(row.referrer ?? 0)?.url ?? null,
+        });
         result.damaged.push(row.id);
       } else if (found && isDocument) {
         const faults = await links.faultsIn(row, found);

@@ -1,7 +1,7 @@
 import type { Address } from '../../../app/rules/url-key.ts';
-import { isToken } from './query-keys.ts';
+import { isToken } from '../signs/query-keys.ts';
+import { appearance } from '../signs/substance.ts';
 import { narrowed, type Placing, placeOf } from './sections.ts';
-import { appearance } from './substance.ts';
 
 /** A section is first read at this many pages, and again each time it has doubled. */
 const FIRST_LOOK = 40;

@@ -1,4 +1,4 @@
-import { fieldsOf, isActionKey, isContentKey, isPagingKey, isSessionKey } from './query-keys.ts';
+import { fieldsOf, isActionKey, isContentKey, isPagingKey, isSessionKey } from '../signs/query-keys.ts';
 
 const MONTHS =
   'jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?';

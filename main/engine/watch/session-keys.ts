@@ -1,6 +1,6 @@
 import type { Address, UrlKey } from '../../../app/rules/url-key.ts';
-import { type Field, fieldsOf, isContentKey, isSessionKey, isToken, isVolatile } from './query-keys.ts';
-import { agree, type Fingerprint, fingerprint, type Page } from './substance.ts';
+import { type Field, fieldsOf, isContentKey, isSessionKey, isToken, isVolatile } from '../signs/query-keys.ts';
+import { agree, type Fingerprint, fingerprint, type Page } from '../signs/substance.ts';
 
 /** The less a key looks like a session's, the more duplicates it takes to suggest it. */
 const DUPLICATES_NEEDED = { named: 8, random: 20, other: 40 };
@@ -18,8 +18,8 @@ export interface Suggestion {
   bytes: number;
 }
 
-/** The first visit to a page, which later ones are compared with. */
-interface Visit {
+/** The first sample to a page, which later ones are compared with. */
+interface Sample {
   values: string[];
   print: Fingerprint;
   size: number;
@@ -29,7 +29,7 @@ interface Visit {
 /** A key on one host, or several that change together. */
 interface Suspect {
   /** By the rest of the address. Null for a page that was met but not read. */
-  visits: Map<string, Visit | null>;
+  samples: Map<string, Sample | null>;
   cleared: boolean;
   recurs: boolean;
   files: number;
@@ -84,22 +84,22 @@ export class SessionKeyWatch {
   #suspect(name: string): Suspect | undefined {
     if (!this.#suspects.has(name) && this.#suspects.size < MOST_SUSPECTS) {
       const figures = { files: 0, bytes: 0, repeatedPages: 0, untouched: 0, reported: 0 };
-      this.#suspects.set(name, { visits: new Map(), cleared: false, recurs: false, ...figures });
+      this.#suspects.set(name, { samples: new Map(), cleared: false, recurs: false, ...figures });
     }
     return this.#suspects.get(name);
   }
 
   #compare(suspect: Suspect, rest: string, page: Page, fields: Field[]): void {
-    const first = suspect.visits.get(rest);
+    const first = suspect.samples.get(rest);
     const values = fields.map(({ value }) => value);
     if (first !== undefined) suspect.recurs = true;
     if (!first) {
       if (first === undefined && ++this.#pages > MOST_PAGES) this.#thinOut();
-      const isRead = suspect.recurs || suspect.visits.size < EAGER_PAGES;
-      const visit = isRead
+      const isRead = suspect.recurs || suspect.samples.size < EAGER_PAGES;
+      const sample = isRead
         ? { values, print: fingerprint(page, fields), size: page.body.length, repeated: false }
         : null;
-      suspect.visits.set(rest, visit);
+      suspect.samples.set(rest, sample);
       return;
     }
     if (values.some((value, index) => value === first.values[index])) return;
@@ -116,19 +116,19 @@ export class SessionKeyWatch {
     // A short id such as 7 may also stand in the text by chance, which proves nothing either way.
     const mayBeChance = print.echoes !== first.print.echoes && [...values, ...first.values].some((v) => v.length < 5);
     if (mayBeChance && Math.abs(page.body.length - first.size) < 64) {
-      if (!first.repeated) suspect.visits.set(rest, { values, print, size: page.body.length, repeated: false });
+      if (!first.repeated) suspect.samples.set(rest, { values, print, size: page.body.length, repeated: false });
       return;
     }
-    this.#pages -= suspect.visits.size;
-    suspect.visits.clear();
+    this.#pages -= suspect.samples.size;
+    suspect.samples.clear();
     Object.assign(suspect, { cleared: true, files: 0, bytes: 0 });
   }
 
   /** Halves what each suspect remembers, keeping its earliest pages: menus lead back to those most. */
   #thinOut(): void {
-    for (const { visits } of this.#suspects.values()) {
-      for (const rest of [...visits.keys()].slice(Math.ceil(visits.size / 2))) {
-        visits.delete(rest);
+    for (const { samples } of this.#suspects.values()) {
+      for (const rest of [...samples.keys()].slice(Math.ceil(samples.size / 2))) {
+        samples.delete(rest);
         this.#pages--;
       }
     }

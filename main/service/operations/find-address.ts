@@ -11,10 +11,13 @@ import { firstAddress } from '../setup.ts';
 export function findAddress(store: Store, settings: Settings, typed: string): { url: Address; row?: AddressRow } {
   const { keyOf } = keyMaker(settings);
   const text = routeAddress(typed) ?? typed;
-  const onSite = /^\/(?!\/)/.test(text) && toAddress(text, store.meta('roots')?.[0] ?? firstAddress(settings));
-  const candidates = (onSite ? [onSite] : startCandidates(text)).map((url) => ({ url, row: store.leader(keyOf(url)) }));
+  const onSite = /^\/(?!\/)/.test(text) && toAddress(text, store.addresses.roots()?.[0] ?? firstAddress(settings));
+  const candidates = (onSite ? [onSite] : startCandidates(text)).map((url) => ({
+    url,
+    row: store.addresses.leader(keyOf(url)),
+  }));
   // Typed without a scheme, it means the one that the copy knows its site by.
-  const known = [...candidates.map(({ row }) => row?.url), ...(store.meta('roots') ?? [])];
+  const known = [...candidates.map(({ row }) => row?.url), ...(store.addresses.roots() ?? [])];
   const isKnownSite = (url: Address): boolean => known.some((other) => other?.startsWith(`${new URL(url).origin}/`));
   const found =
     candidates.find(({ url, row }) => row?.url === url) ??
@@ -22,5 +25,5 @@ export function findAddress(store: Store, settings: Settings, typed: string): { 
     candidates.find(({ row }) => row) ??
     candidates[0];
   if (!found) throw new Refusal('bad-input', addressProblem(typed) ?? `"${typed}" is not a web address.`);
-  return { url: found.url, row: found.row && store.destination(found.row) };
+  return { url: found.url, row: found.row && store.addresses.destination(found.row) };
 }

@@ -12,7 +12,7 @@ export type Attend = (opening: Promise<SignIn>) => ReturnType<SignIn['finish']>;
 
 /** A try at a site that is not there is not worth continuing. */
 async function wasMistyped(dir: string): Promise<boolean> {
-  const outcome = await readStore(dir, (store) => store.meta('outcome'));
+  const outcome = await readStore(dir, (store) => store.meta.get('outcome'));
   const reason = outcome?.ending === 'nothing' && outcome.failure?.reason;
   return reason === 'host-not-found' || reason === 'connection-refused';
 }

@@ -74,8 +74,8 @@ export class Plans {
     const oldSettings = takeSecrets(old.settings, NO_SECRETS).settings;
     const isSame = startsAlike(oldSettings, settings);
     const { saved, waiting, failure } = await readStore(dir, (store) => ({
-      ...store.counts(),
-      failure: store.meta('outcome')?.failure,
+      ...store.ledger.counts(),
+      failure: store.meta.get('outcome')?.failure,
     }));
     if (saved === 0 && !(isSame && waiting > 0 && !failure)) {
       return this.#startOver(dir, old, { ...old, name: name ?? old.name, settings }, change);

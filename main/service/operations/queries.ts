@@ -6,10 +6,8 @@ import { Refusal } from '../../../app/errors.ts';
 import type { ExportFormat, LedgerQuery, LedgerRows, LedgerTab } from '../../../app/ledger.ts';
 import { commandLine } from '../../../app/options.ts';
 import type { Settings } from '../../../app/project.ts';
-import { remembered } from '../../engine/ledger/remembered.ts';
 import { privatePath, readProject } from '../../engine/project.ts';
 import { Store } from '../../engine/store/store.ts';
-import { ledgerGaps, realGaps } from '../../engine/verify/ledger-gaps.ts';
 import { readStore } from '../project-access.ts';
 import { findAddress } from './find-address.ts';
 
@@ -39,28 +37,27 @@ function ledgerStore(dir: string): Store {
 process.once('exit', () => held?.store.close());
 
 export const ledger = async <Tab extends LedgerTab>(dir: string, query: LedgerQuery<Tab>) =>
-  (await import('../../engine/ledger/page.ts')).ledgerPage(ledgerStore(dir), query);
+  ledgerStore(dir).ledger.page(query);
 
 export async function sitemaps(dir: string) {
-  const { sitemapOverview } = await import('../../engine/ledger/overview.ts');
   const store = ledgerStore(dir);
-  return remembered(store, 'sitemaps', () => sitemapOverview(store));
+  return store.ledger.remembered('sitemaps', () => store.sitemaps.overview());
 }
 
 export const queryKeys = async (dir: string) =>
-  readStore(dir, (await import('../../engine/ledger/overview.ts')).queryKeys);
+  readStore(dir, (await import('../../engine/ledger/query-keys.ts')).queryKeys);
 
-export const missing = (dir: string) => readStore(dir, realGaps);
+export const missing = (dir: string) => readStore(dir, (store) => store.ledger.gaps());
 
 /** What is wrong or undecided, as far as the ledger knows without looking at the files. */
-export const troubles = (dir: string) => readStore(dir, (store) => ({ ...ledgerGaps(store), cards: store.cards() }));
+export const troubles = (dir: string) =>
+  readStore(dir, (store) => ({ ...store.ledger.verification(), cards: store.cards.open() }));
 
 /** Visits what the last update changed. False if there has been no update. */
 export async function eachChange(dir: string, visit: (row: LedgerRows['changes']) => void): Promise<boolean> {
-  const { rowBatches } = await import('../../engine/ledger/page.ts');
   return readStore(dir, (store) => {
-    for (const rows of rowBatches(store, 'changes')) rows.forEach(visit);
-    return Boolean(store.meta('update'));
+    for (const rows of store.ledger.batches('changes')) rows.forEach(visit);
+    return Boolean(store.meta.get('update'));
   });
 }
 

@@ -1,7 +1,7 @@
 import { type Address, keyMaker, toAddress } from '../../../app/rules/url-key.ts';
-import { foldPath, guessPath } from '../../engine/mirror/names.ts';
+import { caseless, guessPath } from '../../engine/mirror/names.ts';
 import { readProject } from '../../engine/project.ts';
-import { charsetOf, readHeaders, wasRendered } from '../../engine/store/originals.ts';
+import { charsetOf } from '../../engine/store/originals.ts';
 import type { AddressRow } from '../../engine/store/rows.ts';
 import { Store } from '../../engine/store/store.ts';
 
@@ -22,51 +22,47 @@ export class Catalog {
   }
 
   rowAt(path: string): AddressRow | undefined {
-    return this.#store.get('SELECT * FROM addresses WHERE foldedPath = ?', foldPath(path));
+    return this.#store.files.at(caseless(path));
   }
 
   /** The row that answers for an address, through the rules and its redirects. */
   rowFor(address: Address): AddressRow | undefined {
-    const applied = this.#store.meta('applied');
+    const applied = this.#store.meta.get('applied');
     if (!this.#keys || this.#keys.applied !== applied) {
       this.#keys = { applied, maker: keyMaker(readProject(this.#dir).settings) };
     }
-    const row = this.#store.leader(this.#keys.maker.keyOf(address));
-    return row && this.#store.destination(row);
+    const row = this.#store.addresses.leader(this.#keys.maker.keyOf(address));
+    return row && this.#store.addresses.destination(row);
   }
 
   /** During a run, a page links to the names that its unfetched targets are expected to get. */
   rowGuessedAt(path: string, page: AddressRow): AddressRow | undefined {
-    const packed = Buffer.from(
-      this.#store.value<Uint8Array>('SELECT targets FROM documents WHERE id = ?', page.id) ?? [],
-    );
-    for (let at = 0; at + 4 <= packed.length; at += 4) {
-      const target = this.#store.address(packed.readUInt32LE(at));
-      if (target && guessPath(target.key, target.use) === path) return this.#store.destination(target);
+    for (const id of this.#store.documents.targetsOf(page.id)) {
+      const target = this.#store.addresses.byId(id);
+      if (target && guessPath(target.key, target.use) === path) return this.#store.addresses.destination(target);
     }
   }
 
   /** Any file in a host's folder tells which origin the folder stands for. */
   originOfFolder(folder: string): string | undefined {
-    const name = foldPath(folder);
-    const sql = 'SELECT origin FROM addresses WHERE foldedPath > ? AND foldedPath < ? LIMIT 1';
-    return this.#store.value<string>(sql, `${name}/`, `${name}0`);
+    return this.#store.files.anyIn(caseless(folder))?.origin;
   }
 
   /** The page that the copy opens at. Early in a run it may not be saved yet. */
   firstRow(): AddressRow | undefined {
     const store = this.#store;
-    const entry = this.rowAt(store.meta('entry')?.path ?? '');
+    const entry = this.rowAt(store.meta.get('entry')?.path ?? '');
     if (entry) return entry;
-    const start = store.get<AddressRow>("SELECT * FROM addresses WHERE source = 'start' ORDER BY id LIMIT 1");
-    const first = start && store.destination(start);
+    const [start] = store.addresses.starts();
+    const first = start && store.addresses.destination(start);
     if (first?.path) return first;
-    return store.get<AddressRow>("SELECT * FROM addresses WHERE shelf = 'saved' ORDER BY id LIMIT 1") ?? first;
+    const [anyFile = first] = store.files.all();
+    return anyFile;
   }
 
   /** The charset that the site's header gave. A page saved after its scripts ran is always UTF-8. */
   charsetOf(row: AddressRow): string | undefined {
-    return wasRendered(this.#store, row.id) ? 'utf-8' : charsetOf(readHeaders(this.#store, row.id));
+    return this.#store.responses.wasRendered(row.id) ? 'utf-8' : charsetOf(this.#store.responses.headers(row.id));
   }
 }
 

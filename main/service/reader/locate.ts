@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { originalAtPath } from '../../../app/reader-paths.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
-import { answeredAt } from '../../engine/store/addresses.ts';
 import type { AddressRow } from '../../engine/store/rows.ts';
+import { answeredAt } from '../../engine/store/rows.ts';
 import { type Catalog, withEitherScheme } from './catalog.ts';
 import { decodePath, encodePath, publicFile } from './files.ts';
 

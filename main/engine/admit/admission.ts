@@ -1,0 +1,196 @@
+import QuickLRU from 'quick-lru';
+import type { LinkUse } from '../../../app/link-use.ts';
+import type { Reason } from '../../../app/reasons.ts';
+import type { Address } from '../../../app/rules/url-key.ts';
+import type { Scan } from '../links/scan.ts';
+import { baseOf, hashOfPath, type LinkTargets, type Resolved, type Target } from '../mirror/documents.ts';
+import { guessPath } from '../mirror/names.ts';
+import { type AddressRow, answeredAt, type Discovery, type Sighting } from '../store/rows.ts';
+import type { Store } from '../store/store.ts';
+import { Resolver } from './resolver.ts';
+import { JUDGED_ON_SIGHT, type Rules } from './rules.ts';
+
+/** What it takes to let addresses in. */
+export interface Admitting {
+  store: Store;
+  rules: Rules;
+  admission: Admission;
+}
+
+/** With the fewest links from a start address, and the ways (`WAYS`), by which it has been offered. */
+type KnownTarget = Target & { depth: number; ways: number };
+
+const WAYS = { hyperlink: 1, requisite: 2, guess: 4 };
+const REMEMBERED_TARGETS = 30_000;
+/** Uses that tell the type gate what a text file is, so a hyperlink to the same file does not replace them. */
+const TELLING_USES: ReadonlySet<LinkUse> = new Set(['style', 'script', 'manifest']);
+
+/** Lets addresses into the store: one row each, one leader for each key, queued or skipped with a reason. */
+export class Admission implements LinkTargets {
+  /** Told of each origin that has new work. */
+  onQueued: (origin: string) => void = () => {};
+  /** Saved documents that turned out to lie nearer to a start address, so that their links are due another look. */
+  readonly nearer: number[] = [];
+  /** Rows on their way, by id. They learn of it when they are reached in another way meanwhile. */
+  readonly underWay = new Map<number, AddressRow>();
+  readonly #targets = new QuickLRU<Address, KnownTarget>({ maxSize: REMEMBERED_TARGETS });
+  readonly #resolver = new Resolver();
+  #predicting = true;
+
+  constructor(
+    private readonly store: Pick<Store, 'addresses' | 'keys' | 'queue'>,
+    private readonly rules: Rules,
+  ) {}
+
+  /** Forgets what it knew of targets. From now on, a link to a queued address gets the guess at its file. */
+  reset(): void {
+    this.#predicting = true;
+    this.#targets.clear();
+  }
+
+  stopPredicting(hashes: Int32Array): void {
+    this.#predicting = false;
+    for (const { url, id, hash } of [...this.#targets.values()]) if (hash !== hashes[id]) this.#targets.delete(url);
+  }
+
+  admitLinks(row: AddressRow, scan: Scan, url = answeredAt(row)): Resolved {
+    const base = baseOf(url, scan);
+    const resolve = this.#resolver.at(base);
+    const targets = scan.references.map(({ value, use, kind }) => {
+      const target = kind === 'link' || kind === 'tentative' ? resolve(value) : undefined;
+      return target && this.link(target, use, kind === 'link' ? 'link' : 'guess', row);
+    });
+    return { base, targets };
+  }
+
+  /** Admits an address that the document `parent` refers to. */
+  link(url: Address, use: LinkUse, source: Discovery, parent: AddressRow): Target {
+    const isHyperlink = use === 'page';
+    const depth = isHyperlink ? parent.depth + 1 : parent.depth;
+    const way = source === 'guess' ? WAYS.guess : isHyperlink ? WAYS.hyperlink : WAYS.requisite;
+    const known = this.#targets.get(url);
+    if (known && known.ways & way && known.depth <= depth) return known;
+    const hops = isHyperlink ? 0 : parent.use === 'page' ? 1 : parent.hops + 1;
+    const row = this.admit(url, { use, source, depth, hops, referrer: parent.id });
+    const path = this.#pathOf(row);
+    const target = { id: row.id, url, path, hash: hashOfPath(path), depth, ways: way | (known?.ways ?? 0) };
+    this.#targets.set(url, target);
+    return target;
+  }
+
+  /** Pages written from now on link to what this row has become. */
+  refresh(row: AddressRow, claimedPath?: string): void {
+    const target = this.#targets.get(row.url);
+    const path = target && (claimedPath ?? this.#pathOf(row));
+    if (target && path !== target.path) Object.assign(target, { path, hash: hashOfPath(path ?? null) });
+  }
+
+  /** Returns the row of exactly this address, which may be folded into another. */
+  admit(url: Address, sighting: Sighting): AddressRow {
+    const { addresses } = this.store;
+    const key = this.rules.keys.keyOf(url);
+    const leader = addresses.leader(key);
+    let row = leader && addresses.exact(key, url, leader);
+    if (!row) {
+      const { use, source, depth, hops } = sighting;
+      row = addresses.insert(
+        url,
+        key,
+        sighting,
+        leader !== undefined,
+        this.rules.whyNot({ url, use, source, depth, hops }),
+      );
+      if (row.queued) this.onQueued(row.origin);
+    }
+    if (!leader) return row;
+    this.#meetAgain(row, sighting);
+    if (leader === row) return row;
+    this.#meetAgain(leader, sighting);
+    if (row.state !== 'waiting' || !this.#shouldYield(leader)) return row;
+    this.promoteAnother(leader);
+    return addresses.byId(row.id) as AddressRow;
+  }
+
+  /** Gives another address of a key its turn, when the leader has come to nothing. */
+  promoteAnother(row: AddressRow): void {
+    const { leader } = this.store.keys.elect(row.key);
+    if (leader?.queued) this.onQueued(leader.origin);
+    if (leader && leader.id !== row.id) Object.assign(row, { folded: 1 });
+  }
+
+  /** Judges again the addresses that were left out, or that failed, for one of these reasons. */
+  rejudge(
+    reasons: readonly Reason[],
+    category: 'skipped' | 'rejected' | 'failed' = 'skipped',
+    stands?: (row: AddressRow) => boolean,
+  ): void {
+    const { addresses, queue } = this.store;
+    for (const row of addresses.withReason(category, reasons)) {
+      if (stands?.(row)) continue;
+      const verdict = this.rules.whyNot(row);
+      if (verdict) {
+        if (category === 'skipped') addresses.markSkipped(row, verdict);
+        continue;
+      }
+      queue.add(row);
+      if (row.queued) this.onQueued(row.origin);
+      else if (JUDGED_ON_SIGHT.has(addresses.leader(row.key)?.reason ?? null)) this.promoteAnother(row);
+    }
+  }
+
+  /** Takes off the queue what today's rules leave out. What is saved stays. */
+  rejudgeQueue(): void {
+    for (const row of this.store.addresses.waiting()) {
+      const verdict = this.rules.whyNot(row);
+      if (!verdict) continue;
+      this.store.addresses.markSkipped(row, verdict);
+      if (!row.folded) this.store.keys.elect(row.key);
+    }
+  }
+
+  #shouldYield(leader: AddressRow): boolean {
+    if (leader.state === 'skipped' && JUDGED_ON_SIGHT.has(leader.reason)) return true;
+    const cameToNothing = leader.state === 'failed' || leader.state === 'rejected' || leader.reason === 'robots';
+    return cameToNothing && this.store.keys.hasTriesLeft(leader.key);
+  }
+
+  #meetAgain(row: AddressRow, sighting: Sighting): void {
+    this.#reconsider(row, sighting);
+    const { use, source, depth, hops } = row;
+    Object.assign(this.underWay.get(row.id) ?? {}, { use, source, depth, hops });
+  }
+
+  /** A known address has been reached in another way, which may be reason to fetch it after all. */
+  #reconsider(row: AddressRow, sighting: Sighting): void {
+    const { addresses, queue } = this.store;
+    const { use, source, depth, hops, referrer } = sighting;
+    if (depth < row.depth) {
+      addresses.markSighted(row, { depth });
+      if (this.rules.settings.depth !== null && row.state !== 'waiting' && row.state !== 'skipped')
+        this.nearer.push(row.id);
+    }
+    const confirmed = source === 'start' ? row.source !== 'start' : row.source === 'guess' && source !== 'guess';
+    if (confirmed) addresses.markSighted(row, { source, referrer });
+
+    const mayBeAPage = use === 'page' && row.use !== 'page' && row.use !== 'frame';
+    const isNeeded = use !== 'page' && row.use === 'page';
+    const deservesAnother =
+      (row.state === 'skipped' &&
+        (JUDGED_ON_SIGHT.has(row.reason) || confirmed || (isNeeded && row.reason === 'page-limit'))) ||
+      (row.state === 'rejected' && mayBeAPage && row.reason === 'html-instead');
+    const usedOtherwise =
+      row.state === 'waiting' && ((mayBeAPage && !TELLING_USES.has(row.use)) || (isNeeded && TELLING_USES.has(use)));
+    if (!deservesAnother && !usedOtherwise) return;
+    // A filter that spoke after the download would only say so again.
+    if (row.reason === 'filter' && row.status !== null && !confirmed) return;
+    if (this.rules.whyNot({ ...sighting, url: row.url, override: row.override })) return;
+    queue.add(row, { use, hops, source: source === 'guess' ? 'guess' : row.source });
+    if (row.queued) this.onQueued(row.origin);
+  }
+
+  #pathOf(row: AddressRow): string | null {
+    const { state, path, key, use } = this.store.addresses.destination(row);
+    if (state === 'saved') return path;
+    return state === 'waiting' && this.#predicting ? guessPath(key, use) : null;
+  }
+}

@@ -1,0 +1,69 @@
+import { rmSync } from 'node:fs';
+import type { RunResult } from '../../../app/progress.ts';
+import type { Interruption } from '../crawl/activity.ts';
+import { arrangeFiles } from '../mirror/arrange.ts';
+import { writeEntryPage } from '../mirror/entry-page.ts';
+import { repairLinks } from '../mirror/relink.ts';
+import { PARTIAL_FOLDER } from '../mirror/staging.ts';
+import type { AddressRow } from '../store/rows.ts';
+import type { Store } from '../store/store.ts';
+import type { OpenCopy } from './open-copy.ts';
+import { closeUpdate, takeBackMassChanges } from './update.ts';
+
+/** Leaves the folder readable as it stands: final names, every link to its file or live, and the entry page. */
+export async function finishFolder(copy: OpenCopy, interruption?: Interruption): Promise<void> {
+  const { store, staging } = copy;
+  const hasWorkLeft = store.ledger.counts().waiting > 0 || store.sitemaps.unread(1).length > 0;
+  if (store.changes.isUpdating) {
+    takeBackMassChanges(copy);
+    if (!hasWorkLeft || interruption?.halt === 'same-page') closeUpdate(copy);
+  }
+  arrangeFiles(copy);
+  await repairLinks(copy);
+  writeEntryPage(copy);
+  staging.commit();
+  if (!hasWorkLeft && store.ledger.counts().failed === 0)
+    rmSync(staging.locate(PARTIAL_FOLDER), { recursive: true, force: true });
+}
+
+function whyNothing(store: Store): RunResult['failure'] {
+  const [start] = store.addresses.starts();
+  const { url, reason, detail, status } = start ? store.addresses.destination(start) : ({} as Partial<AddressRow>);
+  return url && reason ? { url, reason, detail: detail ?? undefined, status: status ?? undefined } : undefined;
+}
+
+/** An update in which no start address could be checked has not seen the site. */
+function whyNotUpdated(store: Store): RunResult['failure'] {
+  const starts = [...store.addresses.starts()]
+    .filter(({ state }) => state === 'saved')
+    .map(({ id, url }) => {
+      const change = store.changes.of(id);
+      return { url, reason: change?.kind === 'kept' || change?.kind === 'gone' ? change.reason : null };
+    });
+  const [first] = starts;
+  return first?.reason && starts.every(({ reason }) => reason) ? { url: first.url, reason: first.reason } : undefined;
+}
+
+export function resultOf(
+  store: Store,
+  run: Pick<RunResult, 'elapsedMs' | 'update'>,
+  interruption?: Interruption,
+): RunResult {
+  const counts = store.ledger.counts();
+  const gaps = store.ledger.gaps().reduce((sum, { count }) => sum + count, 0);
+  const isUnfinished = counts.waiting > 0 || interruption?.halt !== undefined;
+  const ending = isUnfinished ? 'stopped' : counts.saved === 0 ? 'nothing' : gaps > 0 ? 'gaps' : 'ready';
+  const { maxPages, maxSize } = store.ledger.appliedSettings();
+  const [limited] = maxPages || maxSize ? store.addresses.withReason('skipped', ['page-limit', 'size-limit']) : [];
+  return {
+    ...run,
+    ending,
+    halt: interruption?.halt,
+    failure: interruption?.failure ?? (ending === 'nothing' ? whyNothing(store) : run.update && whyNotUpdated(store)),
+    limit: limited?.reason as RunResult['limit'],
+    gaps,
+    counts,
+    cards: store.cards.open(),
+    endedAt: new Date().toISOString(),
+  };
+}

@@ -1,0 +1,41 @@
+import { PASSING } from '../download/failures.ts';
+import { mend, mendRecentFiles, retryFailures } from './actions.ts';
+import type { OpenCopy } from './open-copy.ts';
+import { undoUpdate } from './undo.ts';
+import { beginUpdate, prune } from './update.ts';
+
+export type Job =
+  /** Starts a copy, or goes on with whatever was under way. */
+  | { kind: 'copy' }
+  /** `force` accepts many pages turning into the same one. */
+  | { kind: 'update'; force?: boolean }
+  /** Only the new settings and actions. */
+  | { kind: 'apply' }
+  | { kind: 'undo' }
+  | { kind: 'prune' }
+  /** Rebuilds or fetches again the files of these ids, and retries what failed. */
+  | { kind: 'repair'; damaged: number[] };
+
+export const usesNetwork = ({ kind }: Job): boolean => kind === 'copy' || kind === 'update' || kind === 'repair';
+
+/** Turns a job into rows. From here on it is in the store, and any later run finishes it. */
+export function prepareJob(copy: OpenCopy, job: Job): void {
+  const { store } = copy;
+  if (store.meta.get('running')) mendRecentFiles(copy);
+  store.meta.set('running', true);
+  switch (job.kind) {
+    case 'copy':
+      return copy.admission.rejudge(PASSING, 'failed');
+    case 'update':
+      return beginUpdate(copy, job.force ?? false);
+    case 'undo':
+      return undoUpdate(copy);
+    case 'prune':
+      return prune(copy);
+    case 'repair':
+      for (const id of job.damaged) mend(store, id);
+      return retryFailures(store);
+    case 'apply':
+      return;
+  }
+}

@@ -1,0 +1,61 @@
+import type { GapGroup, Verification } from '../../../../app/ledger.ts';
+import type { Reason } from '../../../../app/reasons.ts';
+import type { Database } from '../database.ts';
+
+export const EXAMPLES_PER_GROUP = 5;
+
+/** Text that only looked like an address is never missed. */
+const REAL = "a.source != 'guess'";
+const UNWANTED = "a.reason = 'type-not-allowed'";
+
+const tally = (db: Database, category: string): number =>
+  db.get<{ count: number }>('SELECT count FROM tallies WHERE category = ?', category)?.count ?? 0;
+
+const examples = (db: Database, where: string, ...values: (string | number)[]): GapGroup['examples'] =>
+  db
+    .all<GapGroup['examples'][number]>(
+      `SELECT a.url, r.url AS referrer FROM addresses a LEFT JOIN addresses r ON r.id = a.referrer
+       WHERE ${where} ORDER BY a.id LIMIT ${EXAMPLES_PER_GROUP}`,
+      ...values,
+    )
+    .map(({ url, referrer }) => ({ url, referrer }));
+
+function byReason(db: Database, category: string, condition: string = REAL): GapGroup[] {
+  const where = `a.category = ? AND ${condition}`;
+  return db
+    .all<{ reason: Reason; count: number; first: number; last: number }>(
+      `SELECT a.reason, count(*) AS count, min(a.id) AS first, max(a.id) AS last
+       FROM addresses a WHERE ${where} GROUP BY a.reason ORDER BY count DESC`,
+      category,
+    )
+    .map(({ reason, count, first, last }) => ({
+      reason,
+      count,
+      examples: examples(db, `${where} AND a.id BETWEEN ? AND ? AND a.reason = ?`, category, first, last, reason),
+    }));
+}
+
+/** What we could not get. This alone decides a run's ending, and it opens no file. */
+export function realGaps(db: Database): GapGroup[] {
+  const gaps = [
+    ...byReason(db, 'failed'),
+    ...byReason(db, 'saved', "a.reason = 'render-failed'"),
+    ...byReason(db, 'rejected', `${REAL} AND a.use != 'page' AND NOT ${UNWANTED}`),
+  ];
+  const count = tally(db, 'waiting');
+  if (count > 0) gaps.push({ reason: 'not-fetched', count, examples: examples(db, "a.category = 'waiting'") });
+  return gaps;
+}
+
+/** What the copy lacks according to the ledger, without a look at the folder. */
+export function ledgerGaps(db: Database): Verification {
+  return {
+    files: tally(db, 'saved'),
+    gaps: realGaps(db),
+    brokenOnSite: [
+      ...byReason(db, 'broken'),
+      ...byReason(db, 'rejected', `${REAL} AND a.use = 'page' AND NOT ${UNWANTED}`),
+    ],
+    leftOut: [...byReason(db, 'skipped'), ...byReason(db, 'rejected', UNWANTED)],
+  };
+}
