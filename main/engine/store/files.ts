@@ -51,6 +51,12 @@ export class Files {
     );
   }
 
+  /** The ids of some of an origin's pages, spread over the whole copy. */
+  samplePages(origin: string, count: number): number[] {
+    const sql = `SELECT id FROM addresses WHERE category = 'saved' AND type IN ('${HTML}', '${XHTML}') AND origin = ?`;
+    return this.#db.column(`${sql} ORDER BY id * 2654435761 % 4294967296 LIMIT ?`, origin, count);
+  }
+
   byName(count: number): SavedRow[] {
     return this.#db.all('SELECT * FROM addresses WHERE caselessPath IS NOT NULL ORDER BY caselessPath LIMIT ?', count);
   }
