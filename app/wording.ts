@@ -68,9 +68,16 @@ const HALTS: Record<Halt, string> = {
 
 export const haltSentence = (halt: Halt): string => HALTS[halt];
 
+const TRY_HTTPS = 'This port may expect https:// in place of http://.';
+
+/** Whether a plain request failed as one does on a port that speaks https. */
+export const mayNeedHttps = (url: string, { reason, status }: Failure): boolean =>
+  /^http:\/\/[^/]+:\d+\//.test(url) && (reason === 'connection-lost' || reason === 'bad-response' || status === 400);
+
 /** The cause with its particulars, and the next step. */
-export function failureText({ reason, status, detail }: Failure): Explanation {
-  const { says, next } = REASONS[reason];
+export function failureText({ reason, status, detail, url = '' }: Failure & { url?: string }): Explanation {
+  const { says } = REASONS[reason];
+  const next = mayNeedHttps(url, { reason, status }) ? TRY_HTTPS : REASONS[reason].next;
   const particulars = [status && status >= 400 && `HTTP ${status}`, detail].filter(Boolean).join(', ');
   return { says: particulars ? `${says} (${particulars})` : says, next };
 }
@@ -80,13 +87,12 @@ const LACKS_SUBJECT = /^(?:outside|left out|more|embedded|larger|not|no longer) 
 
 export function outcomeHeadline({ ending, failure, gaps, counts, limit }: RunResult): string {
   if (failure && (ending === 'ready' || ending === 'gaps')) return 'Still ready to read, but it could not be updated';
+  const extent = limit ? `, up to the ${limit === 'page-limit' ? 'page' : 'size'} limit` : '';
   switch (ending) {
     case 'ready':
-      return limit
-        ? `Ready to read offline, up to the ${limit === 'page-limit' ? 'page' : 'size'} limit`
-        : 'Ready to read offline';
+      return `Ready to read offline${extent}`;
     case 'gaps':
-      return `Ready, with ${counted(gaps, 'gap')}`;
+      return `Ready, with ${counted(gaps, 'gap')}${extent}`;
     case 'stopped':
       return counts.waiting > 0 ? `Stopped, with ${formatCount(counts.waiting)} to go` : 'Stopped';
     case 'nothing': {

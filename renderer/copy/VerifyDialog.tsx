@@ -2,15 +2,34 @@ import { Progress, Stack, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
 import type { GapGroup } from '../../app/ledger.ts';
 import { REASONS } from '../../app/reasons.ts';
+import { remedyForReason } from '../../app/remedies.ts';
 import { counted, formatCount } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
+import { carryOut } from '../settings/remedy.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { closeDialog, DialogButtons } from '../shared/dialogs.tsx';
 import { shortUrl } from '../shared/format.ts';
 import { ErrorNotice, Notice } from '../shared/Notice.tsx';
 import { useTaskPercent } from '../state/tasks.ts';
 
-function Causes({ title, groups }: { title: string; groups: GapGroup[] }) {
+/** Offered where one change deals with the whole group. Fix, below, covers trying again. */
+function GroupRemedy({ id, group: { reason, examples } }: { id: string; group: GapGroup }) {
+  const remedy = remedyForReason(reason, examples[0]?.url ?? '');
+  const isForGroup =
+    remedy?.kind === 'sign-in' || (remedy?.kind === 'resume' && remedy.edit && remedy.edit.kind !== 'add');
+  if (!remedy || !isForGroup) return null;
+  function act() {
+    closeDialog();
+    return remedy && carryOut(id, remedy);
+  }
+  return (
+    <ActionButton size="xs" variant="default" ml={15} mt={8} action={act}>
+      {remedy.label}
+    </ActionButton>
+  );
+}
+
+function Causes({ id, title, groups }: { id: string; title: string; groups: GapGroup[] }) {
   if (groups.length === 0) return null;
   return (
     <section aria-label={title}>
@@ -30,6 +49,7 @@ function Causes({ title, groups }: { title: string; groups: GapGroup[] }) {
               {referrer && `, linked from ${shortUrl(referrer)}`}
             </Text>
           ))}
+          <GroupRemedy id={id} group={group} />
         </details>
       ))}
     </section>
@@ -61,9 +81,9 @@ export function VerifyDialog({ id }: { id: string }) {
               {counted(data.files, 'file')} checked, with the links between them.
             </Notice>
           )}
-          <Causes title="Gaps in the copy" groups={data.gaps} />
-          <Causes title="Broken on the original site" groups={data.brokenOnSite} />
-          <Causes title="Left out by your rules" groups={data.leftOut} />
+          <Causes id={id} title="Gaps in the copy" groups={data.gaps} />
+          <Causes id={id} title="Broken on the original site" groups={data.brokenOnSite} />
+          <Causes id={id} title="Left out by your rules" groups={data.leftOut} />
         </Stack>
       )}
       <DialogButtons leave="Done">

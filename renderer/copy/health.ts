@@ -38,7 +38,10 @@ export function healthOf(copy: Copy): Health {
   if (outcome?.ending === 'stopped') return { label: 'Stopped', tone: 'warn', icon: IconPlayerStop };
   if (canResume(copy) || !outcome) return { label: 'Unfinished', tone: 'warn', icon: IconPlayerPause };
   if (outcome.ending === 'nothing') return { label: 'Nothing saved', tone: 'bad', icon: IconAlertCircle };
-  if (outcome.ending === 'gaps') return { label: counted(outcome.gaps, 'gap'), tone: 'warn', icon: IconAlertTriangle };
+  if (outcome.ending === 'gaps') {
+    const gaps = counted(outcome.gaps, 'gap');
+    return { label: outcome.limit ? `Partial, ${gaps}` : gaps, tone: 'warn', icon: IconAlertTriangle };
+  }
   if (outcome.limit) return { label: 'Partial', tone: 'plain', icon: IconProgress };
   return { label: 'Ready', tone: 'good', icon: IconCircleCheck };
 }

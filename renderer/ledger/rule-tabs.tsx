@@ -88,7 +88,7 @@ export const duplicates: TabView<'duplicates'> = {
   ],
   actionsWidth: 236,
   actions: (row, id) => [
-    ['Edit the rule', () => showCopy(id, 'rules')],
+    row.rule !== null && ['Edit the rule', () => showCopy(id, 'rules')],
     row.ignoredKeys.length > 0 && ['Keep these apart', () => editRules(id, { kind: 'keep-apart', address: row.key })],
   ],
   empty: {

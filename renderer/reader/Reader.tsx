@@ -78,7 +78,8 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
   }
 
   async function openHit({ path, snippet }: SearchHit): Promise<void> {
-    const match = snippet.find((part) => part.match);
+    // The longest, since a short word such as a number is found all over a page.
+    const [match] = snippet.filter((part) => part.match).sort((a, b) => b.text.length - a.text.length);
     controls.visit(await api.readerUrl(copy.id, path), match && { words: match.text });
   }
 

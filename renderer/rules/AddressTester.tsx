@@ -3,40 +3,11 @@ import { useDebouncedValue } from '@mantine/hooks';
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { Fragment, useState } from 'react';
 import { addressProblem, startCandidates } from '../../app/addresses.ts';
-import type { Trace } from '../../app/ledger.ts';
-import { REASONS } from '../../app/reasons.ts';
 import { keyMaker } from '../../app/rules/url-key.ts';
+import { keyFacts, traceFacts } from '../../app/trace-facts.ts';
 import { api } from '../connection/index.ts';
 import type { Draft } from '../settings/draft.ts';
 import { Section } from '../shared/Section.tsx';
-
-const STATES: Record<Trace['state'], string> = {
-  unseen: 'Not met yet',
-  waiting: 'Waiting',
-  saved: 'Saved',
-  redirected: 'Redirects',
-  skipped: 'Skipped',
-  rejected: 'Rejected',
-  failed: 'Could not be copied',
-};
-
-const ROBOTS: Record<Trace['robots'], string> = {
-  allowed: 'Allows it',
-  forbidden: 'Keeps copiers out',
-  ignored: 'Not obeyed',
-  unknown: 'Not read yet',
-};
-
-const joined = (...parts: (string | null)[]): string => parts.filter(Boolean).join(': ');
-
-const factsOf = ({ path, scope, robots, state, reason, detected, redirectsTo, referrer }: Trace) => ({
-  File: path,
-  Scope: joined(scope.reason ? REASONS[scope.reason].says : 'Part of the copy', scope.filter),
-  'robots.txt': ROBOTS[robots],
-  'So far': joined(STATES[state], reason && REASONS[reason].says, redirectsTo),
-  Type: detected,
-  'Linked from': referrer,
-});
 
 /** Shows what the rules on screen, applied or not, make of one address. */
 export function AddressTester({ id, draft }: { id?: string; draft: Draft }) {
@@ -49,12 +20,7 @@ export function AddressTester({ id, draft }: { id?: string; draft: Draft }) {
     placeholderData: keepPreviousData,
   });
   const explained = address && (trace ?? keyMaker(draft.values).explain(address));
-  const facts = explained && {
-    Key: explained.key,
-    'Winning rule': explained.rule ?? 'None',
-    'Ignored keys': explained.ignoredKeys.join(', ') || 'None',
-    ...(trace && factsOf(trace)),
-  };
+  const facts = explained && { ...keyFacts(explained), ...(trace && traceFacts(trace)) };
   return (
     <Section title="Try it out" about="See what these rules make of an address. Nothing is downloaded.">
       <TextInput

@@ -1,18 +1,24 @@
 import { Checkbox, Group, Input, Radio, SimpleGrid } from '@mantine/core';
 import { useEffect, useRef } from 'react';
+import { startCandidates } from '../../app/addresses.ts';
 import { SETTING_FIELDS } from '../../app/options.ts';
+import { typedFolderAbove } from '../../app/rules/scope.ts';
+import type { Address } from '../../app/rules/url-key.ts';
 import { Choice } from '../shared/Choice.tsx';
 import { shortUrl } from '../shared/format.ts';
 import { FILE_KINDS } from './choices.ts';
 import { Sections } from './Sections.tsx';
 import type { Plan } from './usePlan.ts';
 
-function reachOf(url: string, isList: boolean): Record<string, string> {
+function reachOf(url: Address, [first = '', ...more]: string[]): Record<string, string> {
+  const isList = more.length > 0;
+  const [typed = url] = startCandidates(first);
+  const folder = typedFolderAbove({ scope: 'section' }, typed, url) ?? new URL('.', url).href;
   const { host, hostname } = new URL(url);
   const others = isList ? ', and the same for the others' : '';
   return {
     page: isList ? 'Only the addresses you gave' : 'Only the address you gave',
-    section: `Everything under ${shortUrl(new URL('.', url).href)}${others}`,
+    section: `Everything under ${shortUrl(folder)}${others}`,
     site: `Every page on ${host}${others}`,
     domain: /^[\d.]+$|^\[/.test(hostname) ? 'This address has none' : 'Also addresses such as blog. and docs.',
   };
@@ -22,7 +28,7 @@ export function ScopeStep({ plan }: { plan: Plan }) {
   const { draft, url, addresses } = plan;
   const choices = useRef<HTMLDivElement>(null);
   useEffect(() => choices.current?.querySelector<HTMLElement>(':checked')?.focus(), []);
-  const reach = url ? reachOf(url, addresses.length > 1) : {};
+  const reach = url ? reachOf(url as Address, addresses) : {};
   const filters = draft.lines('filters');
   function chooseScope(scope: string) {
     draft.set('scope', scope);

@@ -2,7 +2,8 @@ import { Group, Loader, Stack, Text } from '@mantine/core';
 import type { SettingName } from '../../app/options.ts';
 import { remedyForReason } from '../../app/remedies.ts';
 import { editedSettings } from '../../app/rule-edits.ts';
-import { failureText } from '../../app/wording.ts';
+import { failureText, mayNeedHttps } from '../../app/wording.ts';
+import { toTyped } from '../settings/draft.ts';
 import { signIn } from '../settings/sign-in.tsx';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { shortUrl } from '../shared/format.ts';
@@ -35,7 +36,7 @@ export function SiteCheck({ plan }: { plan: Plan }) {
   }
 
   if (failure) {
-    const { says, next } = failureText(failure);
+    const { says, next } = failureText({ ...failure, url });
     const found = remedyForReason(failure.reason, url);
     const change = found?.kind === 'resume' && found.edit && editedSettings(draft.values, found.edit);
     // There is no copy yet to retry or repair, and a setting that is already so would not help.
@@ -43,14 +44,16 @@ export function SiteCheck({ plan }: { plan: Plan }) {
     const remedy = (isNew || found?.kind === 'sign-in') && found;
     const getPast = () => {
       if (!change) return signInHere();
-      for (const [name, value] of Object.entries(change)) draft.set(name as SettingName, value as boolean | string[]);
+      const changed = { ...draft.values, ...change };
+      for (const name of Object.keys(change) as SettingName[]) draft.set(name, toTyped(name, changed[name]));
     };
+    const secured = plan.answers.typed.replaceAll(`http://${host}`, `https://${host}`);
+    const lookAgain =
+      mayNeedHttps(url, failure) && secured !== plan.answers.typed
+        ? button('Use https://', () => plan.retype(secured))
+        : button('Check again', check.refetch);
     return (
-      <Notice
-        tone={remedy ? 'warn' : 'bad'}
-        title={says}
-        actions={remedy ? button(remedy.label, getPast) : button('Check again', check.refetch)}
-      >
+      <Notice tone={remedy ? 'warn' : 'bad'} title={says} actions={remedy ? button(remedy.label, getPast) : lookAgain}>
         {next}
       </Notice>
     );

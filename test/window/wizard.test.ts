@@ -1,6 +1,8 @@
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:https';
 import { expect, test } from 'vitest';
-import { file, page as html, links, png, serve } from '../support/site.ts';
+import { certificate, listen } from '../fetch/support.ts';
+import { file, page as html, links, png, redirect, serve } from '../support/site.ts';
 import { drive, manyPages, READY, savedFiles } from './drive.ts';
 
 const numbered = (count, path) => Array.from({ length: count }, (_, n) => path.replace('N', n));
@@ -20,13 +22,20 @@ test('chosen sections come with what they need and nothing else, and answers sta
     '/blog/wp-content/theme.css': file('text/css', 'h1 { color: green }'),
     '/blog/logo.png': png(),
   }));
-  const closed = await serve({ '/': html('Closed'), '/robots.txt': file('text/plain', 'User-agent: *\nDisallow: /') });
+  const closed = await serve({
+    '/': redirect('/index.php/Main'),
+    '/index.php/Main': html('Closed'),
+    '/robots.txt': file('text/plain', 'User-agent: *\nDisallow: /'),
+  });
   const app = await drive();
   const address = app.named('textbox', 'Website address');
   await app.click('New copy');
   await address.fill(closed.url());
   await app.click('I have permission');
   await app.sees('robots.txt is ignored');
+  await app.click('Next');
+  await app.sees(new RegExp(`^Everything under ${closed.host}$`));
+  await app.click('Back');
 
   await address.fill(site.url('/?from=here'));
   await app.click('Next');
@@ -55,11 +64,18 @@ test('chosen sections come with what they need and nothing else, and answers sta
 test('a mistyped address is corrected after the start, and a pasted list gives just its pages', async () => {
   const site = await serve(manyPages(6));
   const app = await drive();
+  const { port } = await listen(createServer(certificate('self-signed')));
+  const address = app.named('textbox', 'Website address');
+  await app.click('New copy');
+  await address.fill(`http://127.0.0.1:${port}/`);
+  await app.click('Use https://');
+  await app.named('button', 'Trust this site').waitFor();
+  await app.click('Cancel');
+
   await app.copy(site.url('/mistyped'));
   await app.heading(/^Nothing was saved/);
   const mistaken = await app.folder();
   await app.click('Change the address');
-  const address = app.named('textbox', 'Website address');
   expect(await address.inputValue()).toBe(site.url('/mistyped'));
 
   const [home, one, two] = ['/', '/p1.html', '/p2.html'].map(site.url);

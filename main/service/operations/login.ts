@@ -3,7 +3,7 @@ import { withTokens } from '../../engine/fetch/address-tokens.ts';
 import { folderProblem, isProject, readProject } from '../../engine/project.ts';
 import { beginSignIn, type SignIn } from '../../engine/render/sign-in.ts';
 import { readStore, refuseIfBusy } from '../project-access.ts';
-import { type Change, firstAddress, setUp } from '../setup.ts';
+import { type Change, firstAddress, setUp, signInRoute } from '../setup.ts';
 import { installedBrowser } from '../system.ts';
 import { type Plans, startingAt } from './plans.ts';
 
@@ -28,7 +28,8 @@ export async function planLogin(plans: Plans, dir: string, url: string, change: 
   if (isProject(dir)) refuseIfBusy(dir);
 
   const address = withTokens(firstAddress(settings), secrets.tokens ?? {}, () => true);
-  const signedIn = { ...change, signIn: await attend(beginSignIn(address, installedBrowser)) };
+  const route = signInRoute({ settings, secrets });
+  const signedIn = { ...change, signIn: await attend(beginSignIn(address, installedBrowser, route)) };
   return continues
     ? plans.job(dir, { kind: 'copy' }, { change: signedIn, name })
     : plans.copy(dir, startingAt([url], signedIn), name);
