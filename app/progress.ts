@@ -37,7 +37,7 @@ export type Card = { id: string } & (
 );
 
 /** Why a run is holding still, or ended before its queue was empty. */
-export type Halt = 'user' | 'disk-full' | 'network-lost' | 'signed-out' | 'same-page';
+export type Halt = 'user' | 'disk-full' | 'network-lost' | 'signed-out' | 'refused' | 'same-page';
 
 export interface Progress {
   phase: 'starting' | 'copying' | 'paused' | 'linking';
@@ -49,7 +49,7 @@ export interface Progress {
   receivedBytes: number;
   finishedRequests: number;
   /** The longest wait that a site has asked for, if there is one. `until` is a time in ms since 1970. */
-  wait?: { host: string; until: number; cause: 'slow-down' | 'crawl-delay' };
+  wait?: { host: string; until: number; cause: 'slow-down' | 'crawl-delay' | 'refusing' };
   latestUrl?: string;
   cards: Card[];
 }
@@ -80,7 +80,10 @@ export interface RunResult {
 /** What a user can decide about single addresses and cards, during a run or after it. */
 export type Action =
   | { kind: 'keep-anyway' | 'skip' | 'include' | 'retry'; ids: number[] }
-  | { kind: 'retry-all' }
+  /** Asks for links that may act. The user has been told what that may do. */
+  | { kind: 'follow'; ids: number[] }
+  /** `signed-in` says that new credentials were given. */
+  | { kind: 'retry-all' | 'signed-in' }
   /** "Get this page" in the reader. */
   | { kind: 'fetch'; url: string }
   | { kind: 'dismiss'; card: string };

@@ -60,6 +60,10 @@ const SKIPPED = {
   depth: explain('More links away than the depth limit', RAISE),
   robots: explain("The site's robots.txt keeps copiers out", 'If you have permission, turn robots.txt off.'),
   'sign-out': explain('Following it would sign you out', INCLUDE),
+  'may-act': explain(
+    'Following it may change something on the site',
+    'Include it only if you know that it just shows a page.',
+  ),
   'repeating-path': explain('The path grows by repeating itself', INCLUDE),
   'repeats-parent': explain('The same page again, at a deeper path', INCLUDE),
   'nested-too-deep': explain('Embedded too deeply in other sites', INCLUDE),
@@ -102,6 +106,7 @@ const KEPT = {
   'file-missing': explain('The saved file is gone from the folder', 'Repair the copy.'),
   'file-damaged': explain('The saved file is not as it was written', 'Repair the copy.'),
   'link-broken': explain('A link in a saved page does not lead to its file', 'Repair the copy.'),
+  'maybe-as-guest': explain('It may have come while you were signed out', 'Sign in, then resume.'),
   'not-fetched': explain('Not copied yet', 'Resume the copy.'),
 };
 
@@ -115,6 +120,12 @@ export type SitemapReason = keyof typeof SITEMAP;
 
 /** Failures that a visitor to the original site would meet too. They are not gaps in the copy. */
 export const BROKEN_ON_SITE: readonly Reason[] = ['not-found', 'redirect-loop', 'bad-redirect'];
+
+/** Links that are followed only after the user has been told what that may do. */
+export const mayAct = (reason: Reason | null): boolean => reason === 'may-act' || reason === 'sign-out';
+
+export const ACTING_WARNING =
+  'Sitefold will ask for this address once, in your name. That may delete, change or send something on the site, or sign you out, and cannot be undone from here.';
 
 export interface Failure {
   reason: Reason;

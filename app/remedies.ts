@@ -43,6 +43,7 @@ export function remedyForReason(reason: Reason, url: string): Remedy | undefined
       return editing('Trust this site', { kind: 'add', list: 'trustedHosts', entry: hostname }, true);
     case 'sign-in':
     case 'sign-in-instead':
+    case 'maybe-as-guest':
     case 'forbidden':
       return signIn(url);
     case 'html-instead':

@@ -53,9 +53,11 @@ export function progressSentence(progress: Progress): string {
 /** "The site asked us to slow down. Continuing in 28 s" */
 export function waitSentence({ wait }: Progress, now = Date.now()): string | undefined {
   if (!wait || wait.until <= now) return undefined;
+  const seconds = formatCount(Math.ceil((wait.until - now) / 1000));
+  if (wait.cause === 'refusing') return `The site is refusing requests; trying again in ${seconds} s`;
   const cause =
     wait.cause === 'slow-down' ? 'The site asked us to slow down' : 'The site asks for a pause between pages';
-  return `${cause}. Continuing in ${formatCount(Math.ceil((wait.until - now) / 1000))} s`;
+  return `${cause}. Continuing in ${seconds} s`;
 }
 
 const HALTS: Record<Halt, string> = {
@@ -63,6 +65,7 @@ const HALTS: Record<Halt, string> = {
   'disk-full': 'The disk is full. Free some space, then resume.',
   'network-lost': 'The connection to the site was lost. Nothing saved is affected.',
   'signed-out': 'The site signed you out. Sign in again to continue.',
+  refused: 'The site keeps refusing requests, so it is being left alone for now. Nothing saved is affected.',
   'same-page': 'Much of the site has turned into the same page, so the update halted and your saved pages were kept.',
 };
 

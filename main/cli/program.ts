@@ -91,6 +91,10 @@ function addCopyingCommands(program: Command): void {
   onCopy(program, 'keep', 'Save a download that was rejected for its type.')
     .argument('<url...>', 'Its address.')
     .action(async (dir, urls, options) => (await revise()).keep(dir, urls, options));
+  onCopy(program, 'include', 'Copy an address that was left out. It asks first if that may change the site.')
+    .argument('<url...>', 'Its address.')
+    .option('--yes', 'Do not ask.')
+    .action(async (dir, urls, options) => (await revise()).include(dir, urls, options));
   onCopy(program, 'logout', "Forget the copy's sign-in, cookies, headers and passwords.").action(async (dir) =>
     (await import('./login.ts')).logout(dir),
   );

@@ -1,12 +1,13 @@
 import { Refusal } from '../../app/errors.ts';
 import type { Verification } from '../../app/ledger.ts';
+import { ACTING_WARNING } from '../../app/reasons.ts';
 import { counted } from '../../app/wording.ts';
 import * as queries from '../service/operations/queries.ts';
 import { indented } from './advice.ts';
 import { plans, runAndSumUp, runJob } from './run-job.ts';
 import { withStatus } from './status-line.ts';
 import { gapSections, savedSentence } from './summary.ts';
-import { EXIT, interruption, type Line, type Output, print, printJson, styled } from './terminal.ts';
+import { confirm, EXIT, interruption, type Line, type Output, print, printJson, styled, tell } from './terminal.ts';
 
 function verdict({ files, gaps }: Verification): Line {
   if (files === 0) return styled('red', 'The copy holds no files');
@@ -37,6 +38,16 @@ export async function verify(dir: string, { repair, json }: Output & { repair?: 
 export async function keep(dir: string, urls: string[], { json }: Output): Promise<void> {
   const ids = await queries.findIds(dir, urls, 'rejected');
   await runAndSumUp(await plans.job(dir, { kind: 'copy' }, { actions: [{ kind: 'keep-anyway', ids }] }), json);
+}
+
+export async function include(dir: string, urls: string[], { json, yes }: Output & { yes?: boolean }): Promise<void> {
+  const { actions, acting } = await queries.inclusions(dir, urls);
+  if (acting.length > 0) {
+    tell([...acting, styled('yellow', ACTING_WARNING)]);
+    if (!yes && !process.stdin.isTTY) throw new Refusal('bad-input', 'Nothing was asked for. To go on, add --yes.');
+    if (!yes) await confirm('Follow it?');
+  }
+  await runAndSumUp(await plans.job(dir, { kind: 'copy' }, { actions }), json);
 }
 
 export async function undoOrPrune(dir: string, kind: 'undo' | 'prune', { json }: Output): Promise<void> {

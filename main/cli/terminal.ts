@@ -2,6 +2,7 @@ import { Transform, type Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { WriteStream } from 'node:tty';
 import { styleText } from 'node:util';
+import { Refusal } from '../../app/errors.ts';
 
 export const EXIT = { failed: 1, usage: 2, interrupted: 130 } as const;
 
@@ -71,6 +72,14 @@ export async function printStream(produce: (out: Writable) => Promise<unknown>):
     // `tolerateClosedPipes` deals with a fault of the output itself.
     if (!hasFailed) throw error;
   }
+}
+
+/** Asks at the terminal, and refuses unless the answer is yes. */
+export async function confirm(question: string): Promise<void> {
+  const { createInterface } = await import('node:readline/promises');
+  using keyboard = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await keyboard.question(`${question} [y/N] `).catch(() => '');
+  if (!/^\s*y(?:es)?\s*$/i.test(answer)) throw new Refusal('cancelled', 'Nothing was done.');
 }
 
 /** npm hands Ctrl-C on to its child, which therefore sees one key press twice. */

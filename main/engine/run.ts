@@ -45,6 +45,7 @@ export interface RunOptions {
 const TICK_MS = 250;
 const TICKS_PER_LOOK_AROUND = 4;
 const NETWORK_RETRY_MS = 3000;
+const REFUSED_RETRY_MS = 5 * 60_000;
 
 /** Throws a `Refusal` if the project is busy or damaged. */
 export const startRun = (options: RunOptions): Run => new Run(options);
@@ -144,6 +145,7 @@ export class Run {
     return this.#betweenCrawls(async () => {
       this.#secrets = secrets;
       this.#client.setSecrets(secrets);
+      perform(this.#copy, { kind: 'signed-in' });
       if (this.#pausedBy === 'signed-out') this.#pausedBy = undefined;
     });
   }
@@ -204,7 +206,7 @@ export class Run {
   }
 
   async #crawlUntilDone(): Promise<Interruption | undefined> {
-    const { store, staging, rules, admission } = this.#copy;
+    const { store, staging, rules } = this.#copy;
     let interruption: Interruption | undefined;
     for (;;) {
       for (let change = this.#changes.shift(); change; change = this.#changes.shift()) await change();
@@ -216,14 +218,14 @@ export class Run {
         continue;
       }
       store.cards.withdraw('signed-out');
-      if (rules.roots.some((root) => this.#client.holdsCredentials(root))) admission.rejudge(['sign-in'], 'failed');
       this.#phase = 'copying';
       this.#crawl = this.#newCrawl();
       interruption = await this.#crawl.run().finally(() => {
         this.#crawl = undefined;
       });
       const halt = interruption?.halt;
-      const isWorthWaiting = this.#options.attended && (halt === 'network-lost' || halt === 'signed-out');
+      const isWorthWaiting =
+        this.#options.attended && (halt === 'network-lost' || halt === 'signed-out' || halt === 'refused');
       if (isWorthWaiting) this.#pausedBy ??= halt;
       else if (halt || (!interruption && this.#changes.length === 0)) return interruption;
     }
@@ -257,7 +259,12 @@ export class Run {
       if (isBack && !probe.signal.aborted && this.#pausedBy === 'network-lost') this.#pausedBy = undefined;
       if (!probe.signal.aborted) this.#wake();
     };
-    const timer = this.#pausedBy === 'network-lost' ? setTimeout(lookForNetwork, NETWORK_RETRY_MS) : undefined;
+    const timer =
+      this.#pausedBy === 'network-lost'
+        ? setTimeout(lookForNetwork, NETWORK_RETRY_MS)
+        : this.#pausedBy === 'refused'
+          ? setTimeout(() => this.resume(), REFUSED_RETRY_MS)
+          : undefined;
     await new Promise<void>((resolve) => {
       this.#wake = resolve;
     });

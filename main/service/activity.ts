@@ -30,8 +30,10 @@ export function activityTracker(): (event: ServiceEvent) => Activity {
     const runs = [...running.values()];
     if (runs.length === 0) return { state: 'idle', fraction: 0, ended };
     const fraction = runs.reduce((sum, run) => sum + (run ? progressFraction(run) : 0), 0) / runs.length;
-    // A copy that is waiting for the network goes on by itself, so it still counts as work.
-    const paused = runs.every((run) => run?.phase === 'paused' && run.pausedBy !== 'network-lost');
+    // A copy that is waiting for the network or the site goes on by itself, so it still counts as work.
+    const paused = runs.every(
+      (run) => run?.phase === 'paused' && run.pausedBy !== 'network-lost' && run.pausedBy !== 'refused',
+    );
     return { state: paused ? 'paused' : 'working', fraction, ended };
   };
 }

@@ -30,7 +30,7 @@ const ledgerQuery = z.object({
 });
 
 const action = z.discriminatedUnion('kind', [
-  z.object({ kind: z.enum(['keep-anyway', 'skip', 'include', 'retry']), ids: z.array(rowId) }),
+  z.object({ kind: z.enum(['keep-anyway', 'skip', 'include', 'follow', 'retry']), ids: z.array(rowId) }),
   z.object({ kind: z.literal('retry-all') }),
   z.object({ kind: z.literal('fetch'), url: text }),
   z.object({ kind: z.literal('dismiss'), card: text }),

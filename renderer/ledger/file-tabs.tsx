@@ -1,9 +1,9 @@
 import { IconArrowsDiff, IconCircleCheck, IconFiles, IconFilter, IconHourglassEmpty } from '@tabler/icons-react';
 import type { Action, ChangeKind } from '../../app/progress.ts';
-import { REASONS, type Reason } from '../../app/reasons.ts';
+import { ACTING_WARNING, mayAct, REASONS, type Reason } from '../../app/reasons.ts';
 import { formatBytes } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
-import { openDialog } from '../shared/dialogs.tsx';
+import { askFirst, openDialog } from '../shared/dialogs.tsx';
 import { shortUrl } from '../shared/format.ts';
 import { showReader } from '../state/routes.ts';
 import { pageName, placeOf, TwoLines, where, why } from './cells.tsx';
@@ -16,6 +16,17 @@ type RowKind = Extract<Action, { ids: number[] }>['kind'];
 const decide = (label: string, id: string, kind: RowKind, row: { id: number }): RowAction => [
   label,
   () => api.act(id, { kind, ids: [row.id] }),
+];
+
+const follow = (id: string, row: { id: number; url: string }): RowAction => [
+  'Include',
+  async () =>
+    askFirst({
+      title: 'Follow a link that may change the site?',
+      consequence: `${shortUrl(row.url)}. ${ACTING_WARNING}`,
+      verb: 'Follow the link',
+      action: () => api.act(id, { kind: 'follow', ids: [row.id] }),
+    }),
 ];
 
 function titled({ title, url }: { title: string | null; url: string }, home: string) {
@@ -95,7 +106,7 @@ export const skipped: TabView<'skipped'> = {
     },
   ],
   actionsWidth: 96,
-  actions: (row, id) => [decide('Include', id, 'include', row)],
+  actions: (row, id) => [mayAct(row.reason) ? follow(id, row) : decide('Include', id, 'include', row)],
   empty: {
     icon: IconFilter,
     title: 'Nothing was skipped',

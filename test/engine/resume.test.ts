@@ -2,7 +2,6 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { NO_SECRETS } from '../../main/engine/fetch/secrets.ts';
 import { Store } from '../../main/engine/store/store.ts';
 import { copy, project } from '../support/copy.ts';
 import { links, page, png, serve } from '../support/site.ts';
@@ -54,27 +53,6 @@ test('a watched run waits for the network, and goes on by itself', async () => {
   await vi.waitFor(() => expect(pausedBy).toBe('network-lost'), 20_000);
   await site.restart();
   expect(await run.done).toMatchObject({ ending: 'ready', counts: { saved: 31 } });
-});
-
-test('a session that ends halts the run, and no form is saved', async () => {
-  let isValid = true;
-  const form = page('Sign in', '<form method="post"><input name="user"><input type="password"></form>');
-  const members = ({ path }) => {
-    if (path === '/p10.html' && site.requests(path).length === 1) isValid = false;
-    return isValid && path !== '/p20.html' ? page(path) : form;
-  };
-  const site = await serve({
-    '/': page('Start', links(...PATHS)),
-    ...Object.fromEntries(PATHS.map((path) => [path, members])),
-  });
-  const options = { secrets: { ...NO_SECRETS, headers: [['X-Session', 'member']] } };
-  const made = await copy(site, { connections: 1 }, options);
-  expect(made.outcome).toMatchObject({ halt: 'signed-out', counts: { saved: 11 } });
-  isValid = true;
-  // One page is closed to this account. It halts the run once, and is then a gap.
-  expect((await made.run(COPY, {}, options)).halt).toBe('signed-out');
-  expect(await made.run(COPY, {}, options)).toMatchObject({ ending: 'gaps', counts: { saved: 30, failed: 1 } });
-  expect(Object.values(made.files()).join()).not.toContain('password');
 });
 
 test.each([

@@ -20,7 +20,7 @@ export interface Admitting {
 /** With the fewest links from a start address, and the ways (`WAYS`), by which it has been offered. */
 type KnownTarget = Target & { depth: number; ways: number };
 
-const WAYS = { hyperlink: 1, requisite: 2, guess: 4 };
+const WAYS = { hyperlink: 1, requisite: 2, guess: 4, control: 8 };
 const REMEMBERED_TARGETS = 30_000;
 /** Uses that tell the type gate what a text file is, so a hyperlink to the same file does not replace them. */
 const TELLING_USES: ReadonlySet<LinkUse> = new Set(['style', 'script', 'manifest']);
@@ -57,8 +57,8 @@ export class Admission implements LinkTargets {
     const base = baseOf(url, scan);
     const resolve = this.#resolver.at(base);
     const targets = scan.references.map(({ value, use, kind }) => {
-      const target = kind === 'link' || kind === 'tentative' ? resolve(value) : undefined;
-      return target && this.link(target, use, kind === 'link' ? 'link' : 'guess', row);
+      const target = kind === 'guess' || kind === 'live' ? undefined : resolve(value);
+      return target && this.link(target, use, kind === 'tentative' ? 'guess' : kind === 'control' ? kind : 'link', row);
     });
     return { base, targets };
   }
@@ -67,7 +67,8 @@ export class Admission implements LinkTargets {
   link(url: Address, use: LinkUse, source: Discovery, parent: AddressRow): Target {
     const isHyperlink = use === 'page';
     const depth = isHyperlink ? parent.depth + 1 : parent.depth;
-    const way = source === 'guess' ? WAYS.guess : isHyperlink ? WAYS.hyperlink : WAYS.requisite;
+    const way =
+      source === 'guess' || source === 'control' ? WAYS[source] : isHyperlink ? WAYS.hyperlink : WAYS.requisite;
     const known = this.#targets.get(url);
     if (known && known.ways & way && known.depth <= depth) return known;
     const hops = isHyperlink ? 0 : parent.use === 'page' ? 1 : parent.hops + 1;
@@ -164,12 +165,17 @@ export class Admission implements LinkTargets {
   #reconsider(row: AddressRow, sighting: Sighting): void {
     const { addresses, queue } = this.store;
     const { use, source, depth, hops, referrer } = sighting;
+    // A plain link to the same address shows that it can be read. A guess does not.
+    if (source === 'control' || (source === 'guess' && row.source === 'control')) return;
     if (depth < row.depth) {
       addresses.markSighted(row, { depth });
       if (this.rules.settings.depth !== null && row.state !== 'waiting' && row.state !== 'skipped')
         this.nearer.push(row.id);
     }
-    const confirmed = source === 'start' ? row.source !== 'start' : row.source === 'guess' && source !== 'guess';
+    const confirmed =
+      source === 'start'
+        ? row.source !== 'start'
+        : (row.source === 'guess' || row.source === 'control') && source !== 'guess';
     if (confirmed) addresses.markSighted(row, { source, referrer });
 
     const mayBeAPage = use === 'page' && row.use !== 'page' && row.use !== 'frame';

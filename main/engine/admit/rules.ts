@@ -50,7 +50,9 @@ export class Rules {
   /** Why an address is not to be requested, as far as that is known without the network. */
   whyNot({ url, use, source, depth, hops, override }: Candidate): Verdict | undefined {
     if (override === 'skip') return { reason: 'by-user' };
-    if (source === 'start' || override === 'include') return undefined;
+    if (source === 'start' || override === 'act') return undefined;
+    if (source === 'control') return { reason: 'may-act' };
+    if (override === 'include') return undefined;
     if (url.length > LONGEST_ADDRESS) return { reason: 'address-too-long' };
     const verdict = this.scope.judge(url, use, depth);
     if (verdict) return verdict;

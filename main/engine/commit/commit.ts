@@ -105,7 +105,8 @@ export class Committer {
         row.content === facts.content && (snapshot ? document?.snapshot?.equals(snapshot) : !document?.snapshot);
       if (isSame) store.responses.renewHeaders(row.id, received.headers);
       if (isSame && row.reason !== 'file-damaged') return void this.#confirm(row);
-      const failure = isSame ? undefined : objectionToChange(this.parts, row, received, document);
+      const failure =
+        isSame || row.reason === 'maybe-as-guest' ? undefined : objectionToChange(this.parts, row, received, document);
       if (failure) return { kind: 'rejected', url, failure };
     } else if (isPlainPage && row.override !== 'include' && this.#repeatsItsParent(arrived)) {
       return { kind: 'skipped', url, failure: { reason: 'repeats-parent' } };

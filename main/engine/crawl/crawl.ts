@@ -4,7 +4,7 @@ import type { Admitting } from '../admit/admission.ts';
 import { Limits } from '../admit/limits.ts';
 import { isTyped, Starts } from '../admit/starts.ts';
 import { Committer, type Watcher } from '../commit/commit.ts';
-import { Downloader } from '../download/downloader.ts';
+import { Downloader, type DownloaderParts } from '../download/downloader.ts';
 import { isUnreachable } from '../download/failures.ts';
 import type { Hosts, Slot } from '../download/hosts.ts';
 import { Partials } from '../download/partials.ts';
@@ -12,7 +12,6 @@ import type { ResponseSource } from '../download/response.ts';
 import { pageEncodingFor } from '../mirror/page-encoding.ts';
 import { rescan } from '../mirror/relink.ts';
 import type { Mirror } from '../mirror/staging.ts';
-import type { Outcome } from '../process/outcome.ts';
 import { Processor } from '../process/process.ts';
 import type { Scanner } from '../scanner/scanner.ts';
 import { type AddressRow, originOf } from '../store/rows.ts';
@@ -20,6 +19,7 @@ import { Activity, type Interruption } from './activity.ts';
 import { Fetcher } from './fetcher.ts';
 import { type BrowserAccess, Rendering } from './rendering.ts';
 import { Scheduler, type Task } from './scheduler.ts';
+import { Session } from './session.ts';
 import { Sitemaps } from './sitemaps.ts';
 
 /** What a crawl is lent. All of it outlives a pause. */
@@ -51,6 +51,7 @@ export class Crawl {
   readonly #limits: Limits;
   readonly #sitemaps: Sitemaps;
   readonly #rendering: Rendering;
+  readonly #session: Session;
   readonly #over = Promise.withResolvers<void>();
   #stage: 'seeding' | 'starting' | 'copying' | 'checked' = 'seeding';
   #isLookingAround = false;
@@ -60,23 +61,32 @@ export class Crawl {
     const { store, staging, rules, admission, scanner, source, hosts } = parts;
     const { activity } = this;
     const admitting = { store, rules, admission };
+    const holdsCredentials = (url: Address): boolean => source.client?.holdsCredentials(url) ?? false;
+    this.#parts = parts;
     const partials = new Partials(staging);
     const processor = new Processor({
       rules,
       scanner,
       partials,
       spool: staging,
-      isSignedIn: (url) => source.client?.holdsCredentials(url) ?? false,
+      isSignedIn: holdsCredentials,
       pageEncodingFor: (row, job) => pageEncodingFor(store, row, job),
       render: (...page) => this.#rendering.snapshot(...page),
     });
-    const downloader = new Downloader({ source, hosts, rules, robots: store.robots, signal: activity.signal });
+    const downloader = new Downloader({
+      source,
+      hosts,
+      rules,
+      robots: store.robots,
+      signal: activity.signal,
+      refusals: this.#refusals(),
+    });
     const scheduler = new Scheduler(store, hosts, {
       work: (row, task, slot) => activity.track(() => this.#work(row, task, slot)),
       hasRoom: () => processor.hasRoom && this.#rendering.hasRoom,
       onSettled: (id) => (id === undefined ? this.#advance() : activity.announce(id)),
     });
-    this.#parts = parts;
+    this.#session = new Session({ ...admitting, downloader, activity, holdsCredentials });
     this.#downloader = downloader;
     this.#scheduler = scheduler;
     this.#starts = new Starts(admitting);
@@ -97,7 +107,10 @@ export class Crawl {
       limits: this.#limits,
       onAlarm: () => activity.halt('same-page'),
     });
-    this.#committer.watchers.push(...parts.watchers, (row, outcome) => this.#sitemaps.sniff(row, outcome));
+    this.#committer.watchers.push(...parts.watchers, (row, outcome) => {
+      this.#sitemaps.sniff(row, outcome);
+      this.#session.observe(row, outcome);
+    });
   }
 
   /** Resolves once nothing is under way any more: with undefined if the queue ran out. */
@@ -108,6 +121,7 @@ export class Crawl {
     admission.onQueued = (origin) => this.#scheduler.wake(origin);
     void activity.track(async () => {
       await this.#starts.seed((secure, plain) => this.#downloader.meansPlain(secure, plain), activity.signal);
+      await this.#session.begin();
       this.#stage = 'starting';
       for (const origin of store.queue.origins()) this.#scheduler.wake(origin);
     });
@@ -130,7 +144,7 @@ export class Crawl {
 
   /** The way of one queued address. */
   async #work(row: AddressRow, task: Task, slot: Slot): Promise<void> {
-    const { admission, scanner } = this.#parts;
+    const { store, admission, scanner } = this.#parts;
     const limit = this.#limits.exceededBy(row);
     if (limit) return void this.#committer.commit(row, { kind: 'skipped', url: row.url, failure: limit });
     // Handshakes overlap robots.txt, and stay ahead of a growing pace.
@@ -142,23 +156,31 @@ export class Crawl {
     if (admission.underWay.get(row.id) === row) admission.underWay.delete(row.id);
     // The row stays queued when the fault is the network's.
     if (outcome.kind === 'failed' && isUnreachable(outcome.failure)) await this.#isCutOff(outcome.failure, row.url);
-    if (this.activity.signal.aborted || this.#isSignedOut(row, outcome)) return;
+    if (this.activity.signal.aborted) return;
+    if (row.override === 'act') store.addresses.markActed(row);
     for (const next of this.#committer.commit(row, outcome)) {
       const headers = next.row.origin === originOf(outcome.url) && !next.again ? task.headers : undefined;
       this.#scheduler.hurry(next.row, { url: next.url, headers }, next.again);
     }
   }
 
-  /** With a session held, a sign-in halts the run. An address that asks a second time is closed to this account. */
-  #isSignedOut(row: AddressRow, outcome: Outcome): boolean {
+  #refusals(): DownloaderParts['refusals'] {
     const { store, rules, source } = this.#parts;
-    const asks = outcome.kind === 'failed' && outcome.failure.reason === 'sign-in' && row.source !== 'guess';
-    const askedBefore = asks ? (store.meta.get('askedToSignIn') ?? []) : [];
-    if (!asks || !source.client?.holdsCredentials(outcome.url) || askedBefore.includes(row.id)) return false;
-    store.meta.set('askedToSignIn', [...askedBefore, row.id]);
-    store.cards.raise({ id: 'signed-out', kind: 'signed-out', url: rules.roots[0] ?? row.url });
-    this.activity.halt('signed-out');
-    return true;
+    const isHome = (origin: string): boolean => rules.roots.some((root) => originOf(root) === origin);
+    return {
+      isHome,
+      savedAt: (origin) => store.addresses.answeredAt(store.files.samplePages(origin, 1)[0] ?? null),
+      onRecovered: (urls) => {
+        for (const row of urls.flatMap((url) => store.addresses.leader(rules.keys.keyOf(url)) ?? [])) {
+          if (!row.queued && row.state !== 'skipped') store.queue.add(row);
+          this.#scheduler.wake(row.origin);
+        }
+      },
+      onGivenUp: ({ url, failure }) => {
+        if (failure.status === 403 && source.client?.holdsCredentials(url)) this.#session.lapse();
+        else if (isHome(originOf(url))) this.activity.halt('refused', { ...failure, url });
+      },
+    };
   }
 
   /** Halts if no site of this copy answers any more, so that the queue is not spent on a dead network. */
@@ -206,6 +228,7 @@ export class Crawl {
         void activity.track(() => this.#sitemaps.discover());
       }
       if (this.#parts.admission.nearer.length > 0) void activity.track(() => this.#spreadDepths());
+      if (activity.working === 0 && this.#scheduler.isIdle) this.#session.check();
       if (activity.working === 0 && this.#scheduler.isIdle && this.#stage !== 'checked') {
         this.#stage = 'checked';
         this.lookAround();

@@ -17,6 +17,7 @@ import type { Task } from './scheduler.ts';
 type FetcherParts = Mirror & { rules: Rules; downloader: Downloader; processor: Processor; partials: Partials };
 
 const MOST_DETOUR_HOPS = 5;
+const NOT_ASKED = new Set(['robots', 'sign-out', 'may-act']);
 
 const mentions = ({ to, url }: Redirected): boolean =>
   new URL(to).searchParams.values().some((value) => value.includes(new URL(url).pathname));
@@ -35,8 +36,8 @@ export class Fetcher {
         slot: hop === 0 ? slot : undefined,
         referrer: store.addresses.answeredAt(row.referrer),
         use: row.use,
-        start: isTyped(row) && isAtHome,
-        isInsistedOn: row.override === 'include',
+        start: isTyped(row) && hop === 0 && isAtHome,
+        mayAct: row.override === 'act' && url === row.url,
         headers: isAtHome ? task.headers : undefined,
         conditions: () => this.#conditions(row, url, task),
       };
@@ -52,8 +53,7 @@ export class Fetcher {
             : outcome;
         url = back;
       } else if (outcome.kind !== 'failed') return outcome;
-      else if (outcome.failure.reason === 'robots' || outcome.failure.reason === 'sign-out')
-        return { ...outcome, kind: 'skipped' };
+      else if (NOT_ASKED.has(outcome.failure.reason)) return { ...outcome, kind: 'skipped' };
       // `/guide` may be how someone typed `/guide/`, on a server that does not say so.
       else if (outcome.failure.reason === 'not-found' && isTyped(row) && url === row.url && BARE_NAME.test(url))
         url = `${url}/` as Address;
@@ -94,7 +94,13 @@ export class Fetcher {
   /** Asks "has it changed?" only where a "no" would leave a whole file. */
   #validators(row: AddressRow): Headers | undefined {
     const { store, staging } = this.parts;
-    if (row.path === null || row.reason === 'render-failed' || store.responses.wasRendered(row.id)) return undefined;
+    if (
+      row.path === null ||
+      row.reason === 'render-failed' ||
+      row.reason === 'maybe-as-guest' ||
+      store.responses.wasRendered(row.id)
+    )
+      return undefined;
     if (statSync(staging.locate(row.path), { throwIfNoEntry: false })?.size !== row.bytes) {
       if (store.documents.has(row.id)) store.documents.markStale(row.id);
       else store.files.markDamaged(row);

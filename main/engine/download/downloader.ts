@@ -5,10 +5,12 @@ import type { Failure } from '../../../app/reasons.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
 import { BodyError, type RequestOptions } from '../fetch/client.ts';
 import { failureOfStatus, isTransient, lacksHttps, retryAfterMs } from '../fetch/status.ts';
-import { looksLikeSignOut } from '../signs/account.ts';
+import { looksLikeSignIn } from '../signs/account.ts';
 import { originOf } from '../store/rows.ts';
+import { cautionFor } from './caution.ts';
 import { isUnreachable } from './failures.ts';
 import type { Host, Hosts, Slot } from './hosts.ts';
+import { type Finding, REFUSALS, Relief } from './relief.ts';
 import { type ResponseSource, readUpTo, type SiteResponse } from './response.ts';
 import { Robots, type RobotsAnswer, type RobotsCache } from './robots.ts';
 import { ROBOTS_LIMIT_BYTES } from './robots-file.ts';
@@ -25,8 +27,8 @@ export interface Download extends Omit<RequestOptions, 'signal'> {
   ignoresRobots?: 'here' | 'always';
   /** robots.txt takes no slot, since all of them may be waiting for it. */
   isRobots?: boolean;
-  /** The user has insisted on this very address. */
-  isInsistedOn?: boolean;
+  /** The user has been told that this very address may change the site, and wants it all the same. */
+  mayAct?: boolean;
 }
 
 export type Failed = { kind: 'failed'; url: Address; failure: Failure };
@@ -41,12 +43,22 @@ export interface DownloaderParts {
   /** Read at each use, since the pace may change under way. */
   rules: { settings: Pick<Settings, 'obeyRobots' | 'retries'> };
   signal: AbortSignal;
+  /** Without it, nobody waits for a host that refuses. */
+  refusals?: {
+    /** A page of this origin that an earlier run saved. */
+    savedAt(origin: string): Address | undefined;
+    isHome(origin: string): boolean;
+    onRecovered(urls: Address[]): void;
+    onGivenUp(failed: Failed): void;
+  };
 }
 
 export const MOST_REDIRECTS = 20;
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** Refusals that our own pace caused do not count as failures, up to this many. */
 const MOST_CROWDINGS = 4;
+/** Nor do those of a host that then recovered. */
+const MOST_RECOVERIES = 8;
 /** The longest that a Retry-After holds a host back. */
 const LONGEST_WAIT_MS = 15 * 60_000;
 /** Enough of a refusal to tell a bot challenge by. */
@@ -69,6 +81,7 @@ function redirectTarget({ headers, url }: SiteResponse): Address | undefined {
 export class Downloader {
   readonly #parts: DownloaderParts;
   readonly #robots: Robots;
+  readonly #reliefs = new Map<Host, Relief<Download>>();
 
   constructor(parts: DownloaderParts) {
     this.#parts = parts;
@@ -79,7 +92,7 @@ export class Downloader {
     let request = first;
     for (let hop = 0; hop <= MOST_REDIRECTS; hop++) {
       let next: Address | undefined;
-      const result = await this.#withRetries(request, (response, slot) => {
+      const result = await this.#withCaution(request, (response, slot) => {
         next = response.location && request.follows?.(response.location) ? response.location : undefined;
         return next ? undefined : read(response, slot);
       });
@@ -92,7 +105,7 @@ export class Downloader {
         headers,
         slot: undefined,
         start: false,
-        isInsistedOn: false,
+        mayAct: false,
         ignoresRobots: request.ignoresRobots === 'always' ? 'always' : undefined,
       };
     }
@@ -161,28 +174,56 @@ export class Downloader {
     return status > 0 || reason === 'redirect-loop' ? Buffer.alloc(0) : result.failure;
   }
 
-  async #withRetries<Result>(request: Download, read: Reader<Result>): Promise<Result | Failed> {
-    const { hosts, rules, signal, source } = this.#parts;
-    const { url, start, ignoresRobots } = request;
-    const host = hosts.at(originOf(url));
-    const signsOut = !start && !request.isInsistedOn && source.client?.holdsSession(url) && looksLikeSignOut(url);
-    const objection: Failure | undefined =
-      (ignoresRobots ? undefined : await this.robotsObjection(url, start)) ??
-      (signsOut ? { reason: 'sign-out' } : undefined);
+  async #withCaution<Result>(request: Download, read: Reader<Result>): Promise<Result | Failed> {
+    const { url, use, start, mayAct, ignoresRobots } = request;
+    const caution = start || mayAct ? undefined : cautionFor(this.#parts.source.client, url, use);
+    const objection =
+      caution && caution !== 'guest'
+        ? { reason: caution }
+        : ignoresRobots
+          ? undefined
+          : await this.robotsObjection(url, start);
     if (objection) {
       request.slot?.release();
       return failed(url, objection);
     }
-    let [failures, crowdings] = [0, 0];
+    if (!caution) return this.#withRetries(request, read);
+    // What a guest is refused may be content, but only the user can say that it is safe to ask for.
+    const needsSession = failed(url, { reason: 'may-act' });
+    const result = await this.#withRetries<Result | Failed>({ ...request, guest: true }, (response, slot) =>
+      response.location && looksLikeSignIn(response.location) ? needsSession : read(response, slot),
+    );
+    return hasFailed(result) && (result.failure.reason === 'sign-in' || result.failure.reason === 'forbidden')
+      ? needsSession
+      : result;
+  }
+
+  async #withRetries<Result>(request: Download, read: Reader<Result>): Promise<Result | Failed> {
+    const { hosts, rules, signal, source } = this.#parts;
+    const host = hosts.at(originOf(request.url));
+    const relief = this.#reliefs.get(host) ?? new Relief<Download>(host);
+    this.#reliefs.set(host, relief);
+    let [failures, crowdings, recoveries] = [0, 0, 0];
     for (let taken = request.slot; ; taken = undefined) {
-      const slot = request.isRobots ? NO_SLOT : (taken ?? (await host.awaitSlot()));
-      let wasCrowded = false;
-      const result = await this.#attempt(request, host, slot, read).finally(() => {
-        wasCrowded = host.active > 1;
+      if (host.isResting) taken?.release();
+      const slot = request.isRobots ? NO_SLOT : ((host.isResting ? undefined : taken) ?? (await host.awaitSlot()));
+      if (relief.lastRefusal) {
         slot.release();
-      });
-      if (!hasFailed(result) || !isTransient(result.failure) || signal.aborted || !source.client) return result;
-      const { reason, status } = result.failure;
+        return failed(request.url, failureOfStatus(relief.lastRefusal, {}));
+      }
+      const result = await this.#attempt(request, host, slot, read);
+      const wasCrowded = host.active > 1;
+      const { reason, status = 0 } = hasFailed(result) ? result.failure : {};
+      // The slot is kept until the host rests, or the next request would go out into the same trouble.
+      const isRefusal = REFUSALS.has(status) && !request.isRobots && !request.guest;
+      const finding = isRefusal ? this.#lookInto(relief, request, result as Failed) : undefined;
+      slot.release();
+      if (!hasFailed(result)) {
+        if (!request.isRobots && !request.mayAct) relief.worked(request);
+        return result;
+      }
+      if ((await finding) === 'recovered' && ++recoveries <= MOST_RECOVERIES) continue;
+      if (!isTransient(result.failure) || signal.aborted || !source.client || relief.lastRefusal) return result;
       const wasOurPace =
         reason === 'server-busy' && wasCrowded && rules.settings.retries > 0 && ++crowdings <= MOST_CROWDINGS;
       if (status === 429) host.holdFor(backOffMs(failures + crowdings));
@@ -191,6 +232,29 @@ export class Downloader {
       if (reason === 'connection-refused' || reason === 'network-down') host.holdFor(backOffMs(1));
       await sleep(backOffMs(wasOurPace ? 1 : failures), undefined, { signal }).catch(() => {});
     }
+  }
+
+  async #lookInto(relief: Relief<Download>, request: Download, refusal: Failed): Promise<Finding> {
+    const { refusals, signal, hosts, source } = this.#parts;
+    const origin = originOf(request.url);
+    const { status = 0 } = refusal.failure;
+    if (!refusals || !source.client || request.mayAct) return 'own-fault';
+    const finding = await relief.refused(request, status, {
+      signal,
+      // A session that has ended is refused too, and waiting does not bring it back.
+      isWorthPatience: refusals.isHome(origin) && !(status === 403 && source.client.holdsCredentials(request.url)),
+      workedBefore() {
+        const url = refusals.savedAt(origin);
+        return url && !cautionFor(source.client, url) ? { url } : undefined;
+      },
+      works: async (probe) => {
+        const result = await this.#attempt({ ...probe, conditions: undefined }, hosts.at(origin), NO_SLOT, () => true);
+        return !hasFailed(result) || (result.failure.status !== undefined && !REFUSALS.has(result.failure.status));
+      },
+      onRecovered: (requests) => refusals.onRecovered(requests.map(({ url }) => url)),
+    });
+    if (finding === 'still-refusing' && !signal.aborted) refusals.onGivenUp(refusal);
+    return finding;
   }
 
   async #attempt<Result>(request: Download, host: Host, slot: Slot, read: Reader<Result>): Promise<Result | Failed> {
@@ -228,6 +292,7 @@ export class Downloader {
     const conditions = request.conditions?.(url);
     const headers = { ...request.headers, ...conditions?.headers };
     const ticket = pacer.begin();
+    host.asking++;
     const reply = await source.get({
       url: withoutRoute(url),
       referrer: referrer && withoutRoute(referrer),
@@ -238,6 +303,7 @@ export class Downloader {
       headers,
       signal,
     });
+    host.asking--;
     pacer.multiplexed = source.client?.multiplexes(originOf(url)) ?? true;
     if ('failure' in reply) {
       const { reason } = reply.failure;

@@ -9,6 +9,9 @@ type Wait = NonNullable<Progress['wait']>;
 /** Shorter waits pass before anyone could read about them. */
 const WORTH_MENTIONING_MS = 1500;
 
+/** The gap between requests after a first ban, and its bounds. It shrinks a little with each request. */
+const GAP = { firstMs: 60, longestMs: 2000, shortestMs: 5, decay: 0.997 };
+
 /** A place among an origin's requests. Giving it back twice does no harm. */
 export interface Slot {
   release(): void;
@@ -22,17 +25,21 @@ export class Host {
   crawlDelayMs = 0;
   notBefore = 0;
   cause: Wait['cause'] = 'crawl-delay';
+  /** Slots that are taken, and requests that wait for their headers. */
   active = 0;
+  asking = 0;
+  isResting = false;
+  #gapMs = 0;
   readonly #line: ((slot: Slot) => void)[] = [];
-  readonly #onChange: (change: 1 | -1, atOnce?: boolean) => void;
+  readonly #onChange: (change: number, atOnce?: boolean) => void;
 
-  constructor(pace: Pace, onChange: (change: 1 | -1, atOnce?: boolean) => void) {
+  constructor(pace: Pace, onChange: (change: number, atOnce?: boolean) => void) {
     this.pacer = new Pacer(pace);
     this.#onChange = onChange;
   }
 
   get hasRoom(): boolean {
-    return this.active < this.pacer.limit;
+    return this.active < this.pacer.limit && !this.isResting;
   }
 
   /** The caller has seen that there is room. */
@@ -42,8 +49,7 @@ export class Host {
       if (isReleased) return;
       isReleased = true;
       this.active--;
-      while (this.#line.length > 0 && this.hasRoom) this.#line.shift()?.(this.takeSlot());
-      this.#onChange(-1, atOnce);
+      this.#lend(-1, atOnce);
     };
     this.active++;
     this.#onChange(1);
@@ -53,6 +59,21 @@ export class Host {
   /** Those who wait here come before the queue. */
   awaitSlot(): Promise<Slot> {
     return this.hasRoom ? Promise.resolve(this.takeSlot()) : new Promise((lend) => this.#line.push(lend));
+  }
+
+  /** Gives out no slot until `work` is done. */
+  async rest<Result>(work: () => Promise<Result>): Promise<Result> {
+    this.isResting = true;
+    try {
+      return await work();
+    } finally {
+      this.isResting = false;
+      this.#lend(0);
+    }
+  }
+
+  spaceOut(): void {
+    this.#gapMs = Math.min(Math.max(GAP.firstMs, 2 * this.#gapMs), GAP.longestMs);
   }
 
   /** Holds back every request to this origin. */
@@ -68,6 +89,14 @@ export class Host {
       await sleep(Math.min(this.notBefore - Date.now(), 60_000), undefined, { signal }).catch(() => {});
     }
     if (this.crawlDelayMs > 0 && !signal.aborted) this.holdFor(this.crawlDelayMs, 'crawl-delay');
+    if (this.#gapMs < GAP.shortestMs) return;
+    this.holdFor(this.#gapMs);
+    this.#gapMs *= GAP.decay;
+  }
+
+  #lend(change: number, atOnce?: boolean): void {
+    while (this.#line.length > 0 && this.hasRoom) this.#line.shift()?.(this.takeSlot());
+    this.#onChange(change, atOnce);
   }
 }
 
@@ -87,7 +116,7 @@ export class Hosts {
     if (!host) {
       host = new Host(this.#pace, (change, atOnce) => {
         this.active += change;
-        if (change < 0) this.onRoom(origin, atOnce);
+        if (change <= 0) this.onRoom(origin, atOnce);
       });
       this.#hosts.set(origin, host);
     }

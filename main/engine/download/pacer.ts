@@ -1,4 +1,5 @@
 import { performance } from 'node:perf_hooks';
+import { GENTLE, mostAtOnce } from '../fetch/limits.ts';
 
 export interface PaceSettings {
   connections: number | null;
@@ -26,9 +27,6 @@ interface Latency {
 
 const START = 4;
 const START_UNDER_CAP = 8;
-const GENTLE = 2;
-const MOST_CONNECTIONS = 16;
-const MOST_STREAMS = 100;
 /** Response time is flat up to this multiple of the usual one, or this many milliseconds above it. */
 const FLAT_RATIO = 1.3;
 const FLAT_MS = 5;
@@ -43,12 +41,6 @@ const threadClock: Clock = {
   now: () => performance.now(),
   busy: () => performance.eventLoopUtilization().active,
 };
-
-/** The most requests that may be under way to one host. */
-export function mostAtOnce({ connections, gentle }: PaceSettings, multiplexed: boolean): number {
-  const most = connections ?? (multiplexed ? MOST_STREAMS : MOST_CONNECTIONS);
-  return gentle ? Math.min(most, GENTLE) : most;
-}
 
 interface Round {
   /** A queue at the server delays every request, while slow pages delay only themselves: the quick ones tell. */
@@ -136,6 +128,11 @@ export class Pacer {
   strained(ticket: Ticket): void {
     this.#waiting--;
     if (ticket.epoch <= this.#strainedAt) return;
+    this.halve();
+  }
+
+  /** The host has shown that it cannot take the present pace. */
+  halve(): void {
     this.#strainedAt = this.#epoch;
     this.#trial = undefined;
     this.#backOff(this.limit);

@@ -1,6 +1,6 @@
 import type { Settings } from '../../../app/project.ts';
 
-const GENTLE = 2;
+export const GENTLE = 2;
 const MOST_CONNECTIONS = 16;
 const MOST_STREAMS = 100;
 

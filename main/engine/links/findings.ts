@@ -11,9 +11,9 @@ export interface Reference {
   use: LinkUse;
   /**
    * A `tentative` one is rewritten only if it was saved. A `guess` is a literal in a script, and is never rewritten.
-   * A `live` one is never fetched, only made absolute.
+   * A `live` one is never fetched, only made absolute. A `control` is marked as a button, and is listed but not followed.
    */
-  kind: 'link' | 'tentative' | 'guess' | 'live';
+  kind: 'link' | 'tentative' | 'guess' | 'live' | 'control';
 }
 
 /** What an address is for. Roles are compared by identity, so they come from `roleOf`. */
@@ -24,6 +24,7 @@ const roles: Record<Reference['kind'], Partial<Record<LinkUse, Role>>> = {
   tentative: {},
   guess: {},
   live: {},
+  control: {},
 };
 
 export function roleOf(use: LinkUse, kind: Reference['kind'] = 'link'): Role {

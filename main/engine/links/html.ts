@@ -35,6 +35,8 @@ const LINKS = new Dialect(
       lazy-src lazysrc original integrity crossorigin ping rel as type method http-equiv content data-* on*`),
   ],
 );
+const CONTROL = roleOf('page', 'control');
+const MARKS_CONTROL = /^data-(?:(?:turbo|ajax|hx)-)?(?:method|confirm|post|delete)$/;
 const DEEPEST_SRCDOC = 8;
 const LONGEST_TITLE = 2000;
 const [HASH, OPEN_PAREN, DOT, SLASH] = [35, 40, 46, 47];
@@ -157,12 +159,29 @@ export class MarkupFinder {
     if (tag.name === 'a' || tag.name === 'area') {
       this.anchors++;
       if (this.source.view[href.valueStart] === HASH) this.fragmentLinks.push(href.valueStart);
-      else if (this.add(href, PAGE) === NONE && /^javascript:/i.test(this.textOf(href))) this.readHandler(href);
+      else if (this.add(href, this.isControl() ? CONTROL : PAGE) === NONE && /^javascript:/i.test(this.textOf(href)))
+        this.readHandler(href);
     } else if (tag.name === 'link') this.readLink(href);
     else if (tag.name === 'base') this.readBase(href);
     else if (tag.name === '?xml-stylesheet')
       this.add(href, roleOf(tag.keyword('type')?.includes('xsl') ? 'asset' : 'style'));
     else this.add(href, HREF_ROLES.get(tag.name));
+  }
+
+  /** Scripts turn such a link into a POST or a DELETE, or ask first. Some servers act on a plain request too. */
+  private isControl(): boolean {
+    const { tag } = this;
+    for (let i = 0; tag.attributeCount > 1 && i < tag.attributeCount; i++) {
+      const attribute = tag.attributes[i] as Attribute;
+      if (attribute.name === 'on*' && /\bconfirm\s*\(/.test(this.textOf(attribute))) return true;
+      if (
+        attribute.name === 'data-*' &&
+        MARKS_CONTROL.test(this.nameOf(attribute)) &&
+        !/^get$/i.test(this.textOf(attribute))
+      )
+        return true;
+    }
+    return false;
   }
 
   /** Older sites open their pages and pictures from handlers: `window.open('map.html')`. */

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { Refusal } from '../../../app/errors.ts';
 import type { Action } from '../../../app/progress.ts';
+import { mayAct } from '../../../app/reasons.ts';
 import { toAddress } from '../../../app/rules/url-key.ts';
 import type { Admitting } from '../admit/admission.ts';
 import type { Mirror } from '../mirror/staging.ts';
@@ -12,6 +13,8 @@ const RECENT_FILES = 5000;
 
 function insist(store: Store, asked: AddressRow, override?: Override): void {
   const row = store.addresses.destination(asked);
+  // Nothing but the user's informed leave sends such a request.
+  if (mayAct(row.reason) && override !== 'act') return;
   if (row.state !== 'saved') store.queue.add(row, { override, source: row.source === 'guess' ? 'link' : row.source });
 }
 
@@ -43,6 +46,15 @@ export function perform({ store, admission }: Admitting, action: Action): void {
       return;
     case 'include':
       for (const row of rows) insist(store, row, 'include');
+      return;
+    case 'follow':
+      for (const row of rows) insist(store, row, 'act');
+      return;
+    case 'signed-in':
+      if (store.meta.get('credentials') !== 'none') store.meta.set('credentials', 'new');
+      for (const row of store.addresses.withReason('rejected', ['html-instead', 'sign-in-instead', 'text-instead']))
+        store.queue.add(row);
+      retryFailures(store);
       return;
     case 'retry':
       for (const row of rows) insist(store, row);

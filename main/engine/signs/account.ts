@@ -26,6 +26,8 @@ const SIGN_IN = actionNamed(`
 /** Folders whose pages are about things, and do nothing. */
 const READING_FOLDER =
   /^(?:docs?|documentation|help|hilfe|aide|ayuda|faqs?|wiki|blog|articles?|guides?|manual|reference|tutorials?|kb|tags?|glossary|questions|how-?to)$/i;
+export const isReadingFolder = (name: string): boolean => READING_FOLDER.test(name);
+
 const ACCOUNT_FOLDER = /^(?:(?:my-?)?accounts?|auth|users?|members?|sessions?|sso|admin|secure|portal)$/i;
 const PROGRAM = /\.(?:php\d?|aspx?|ashx|jspa?|jsf|do|action|cgi|pl|cfm)$/i;
 const DOCUMENT = /\.[sx]?html?$/i;
@@ -44,7 +46,7 @@ function pathAsks(action: RegExp, path: string): boolean {
   const [, special] = stem.split(':');
   if (!action.test(letters(special ?? stem))) return false;
   if (special || PROGRAM.test(name)) return true;
-  if (folders.some((folder) => READING_FOLDER.test(folder))) return false;
+  if (folders.some(isReadingFolder)) return false;
   const parent = folders.at(-1);
   return !DOCUMENT.test(name) || parent === undefined || ACCOUNT_FOLDER.test(parent);
 }

@@ -158,6 +158,11 @@ export class Addresses {
     changeRow(this.#db, row, sighting);
   }
 
+  /** The user's leave to ask for an address that may act is spent. */
+  markActed(row: AddressRow): void {
+    changeRow(this.#db, row, { override: null });
+  }
+
   markRoot(row: AddressRow, root: Address): void {
     changeRow(this.#db, row, { root });
   }
@@ -168,7 +173,7 @@ export class Addresses {
   }
 
   markUnchanged(row: AddressRow): void {
-    changeRow(this.#db, row, { ...SETTLED, reason: row.reason === 'file-damaged' ? null : row.reason });
+    changeRow(this.#db, row, { ...SETTLED, reason: row.reason === 'render-failed' ? row.reason : null });
   }
 
   /** A saved file stays when its address is gone from the site, or `movedTo` another. */

@@ -58,6 +58,15 @@ export class Queue {
       WHERE folded = 0 AND override IS NOT 'skip' AND override IS NOT 'bounce' AND (state <> 'skipped' OR reason IN ('robots', 'pruned'))`);
   }
 
+  /** Everything that an origin has answered. Its pages are not to be trusted until they have come again. */
+  addAsMember(origin: string): void {
+    this.#db.run(
+      `UPDATE addresses SET queued = iif(source = 'start', 1, 3), reason = iif(state = 'saved' AND type = 'text/html', 'maybe-as-guest', reason)
+       WHERE origin = ? AND folded = 0 AND state <> 'skipped' AND override IS NOT 'bounce'`,
+      origin,
+    );
+  }
+
   /** Leaves only what has never been answered. */
   removeRechecks(): void {
     this.#db.exec("UPDATE addresses SET queued = 0 WHERE queued > 0 AND state <> 'waiting'");

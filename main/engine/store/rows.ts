@@ -8,11 +8,12 @@ export type Flag = 0 | 1;
 /** A `twin` is `folder/` or `folder/index.html` where the other holds the same page; it shares that file. */
 export type State = 'waiting' | 'saved' | 'redirected' | 'twin' | 'skipped' | 'rejected' | 'failed';
 
-/** How an address was found. A `guess` is text that only looks like one, so its failure is no problem. */
-export type Discovery = 'start' | 'link' | 'sitemap' | 'redirect' | 'guess';
+/** How an address was found. A `guess` is text that only looks like one, so its failure is no problem.
+ * A `control` is a link that its page marks as a button. */
+export type Discovery = 'start' | 'link' | 'sitemap' | 'redirect' | 'guess' | 'control';
 
-/** The user's word on one address. A `bounce` is a stop on a redirect that sets a cookie and returns. */
-export type Override = 'include' | 'keep' | 'skip' | 'bounce';
+/** The user's word on one address. `act` holds for one request. A `bounce` is a stop on a redirect that sets a cookie and returns. */
+export type Override = 'include' | 'act' | 'keep' | 'skip' | 'bounce';
 
 /** One way of reaching an address. */
 export interface Sighting {
@@ -156,8 +157,8 @@ export interface Meta {
   applied: string;
   /** Whether the copy was started on a private address, and so may reach others. */
   private: boolean;
-  /** The addresses that have halted a run by asking for a sign-in. */
-  askedToSignIn: number[];
+  /** Whether the last crawl had credentials, or the user has just given `new` ones. */
+  credentials: 'none' | 'held' | 'new';
   /** Set once the copy is rid of the response headers and tokens that earlier versions kept. */
   holdsNoSecrets: boolean;
   /** File moves that are committed but perhaps not made. */

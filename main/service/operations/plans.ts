@@ -55,9 +55,9 @@ export class Plans {
         ? await changeSetup({ dir, project }, change, this.secretStore)
         : { settings: (await setUp(change, project.settings)).settings };
     if (name) renameProject(dir, name);
-    // A new sign-in is given for the sake of the pages that failed without it.
+    // A new sign-in is given for the sake of the pages that came or failed without it.
     const retries = change.signIn || change.cookiesFile || change.headers?.length;
-    return { dir, project, job, ...setup, actions: retries ? [...actions, { kind: 'retry-all' }] : actions };
+    return { dir, project, job, ...setup, actions: retries ? [...actions, { kind: 'signed-in' }] : actions };
   }
 
   /** A copy in a new or empty folder. */

@@ -5,7 +5,9 @@ import type { Writable } from 'node:stream';
 import { Refusal } from '../../../app/errors.ts';
 import type { ExportFormat, LedgerQuery, LedgerRows, LedgerTab } from '../../../app/ledger.ts';
 import { commandLine } from '../../../app/options.ts';
+import type { Action } from '../../../app/progress.ts';
 import type { Settings } from '../../../app/project.ts';
+import { mayAct } from '../../../app/reasons.ts';
 import { privatePath, readProject } from '../../engine/project.ts';
 import { Store } from '../../engine/store/store.ts';
 import { readStore } from '../project-access.ts';
@@ -81,7 +83,7 @@ export async function trace(dir: string, settings: Settings, typed: string) {
   return readStore(dir, (store) => tracing.trace(store, settings, findAddress(store, settings, typed).url));
 }
 
-const NOT_SO = { saved: 'is not in this copy', rejected: 'was not rejected for its type' };
+const NOT_SO = { saved: 'is not in this copy', rejected: 'was not rejected for its type', skipped: 'was not left out' };
 
 /** The rows of typed addresses, which must all be in `state`. */
 export function findIds(dir: string, urls: string[], state: keyof typeof NOT_SO): Promise<number[]> {
@@ -93,6 +95,16 @@ export function findIds(dir: string, urls: string[], state: keyof typeof NOT_SO)
       throw new Refusal('nothing-to-do', `${url} ${NOT_SO[state]}. See: ${commandLine(['why', dir, url])}`);
     }),
   );
+}
+
+/** The actions that copy these left-out addresses after all, and those of them that may change the site. */
+export async function inclusions(dir: string, urls: string[]): Promise<{ actions: Action[]; acting: string[] }> {
+  const ids = await findIds(dir, urls, 'skipped');
+  const rows = await readStore(dir, (store) => ids.flatMap((id) => store.addresses.byId(id) ?? []));
+  return {
+    actions: rows.map(({ id, reason }) => ({ kind: mayAct(reason) ? 'follow' : 'include', ids: [id] })),
+    acting: rows.filter(({ reason }) => mayAct(reason)).map(({ url }) => url),
+  };
 }
 
 export async function diff(dir: string, id: number) {

@@ -39,7 +39,7 @@ function byReason(db: Database, category: string, condition: string = REAL): Gap
 export function realGaps(db: Database): GapGroup[] {
   const gaps = [
     ...byReason(db, 'failed'),
-    ...byReason(db, 'saved', "a.reason = 'render-failed'"),
+    ...byReason(db, 'saved', "a.reason IN ('render-failed', 'maybe-as-guest')"),
     ...byReason(db, 'rejected', `${REAL} AND a.use != 'page' AND NOT ${UNWANTED}`),
   ];
   const count = tally(db, 'waiting');
