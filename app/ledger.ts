@@ -92,6 +92,8 @@ export interface HostKeys {
 /** The effect that other rules would have on a project's addresses. */
 export interface RulePreview {
   addresses: number;
+  /** Those that would be let in, be left out or lose a key. */
+  affected: number;
   filesBefore: number;
   filesAfter: number;
 }

@@ -44,7 +44,10 @@ const ANSWER = {
   forbidden: explain('The site refused access', 'Sign in, if you have an account there.'),
   'sign-in': explain('The site asks for a sign-in', 'Sign in, then try again.'),
   'bot-challenge': explain('The site checks that visitors are human', "Ask the site's owner for access."),
-  'server-busy': explain('The site kept asking us to slow down', 'Try again later, with the Gentle setting.'),
+  'server-busy': explain(
+    'The site was too busy, or down for maintenance',
+    'Try again later, perhaps with the Gentle setting.',
+  ),
   'server-error': explain('The site had an error of its own', RETRY),
   'http-error': explain('The site turned the request down', 'Open the address in a browser to see why.'),
   'redirect-loop': explain('The address redirects without end', NOTHING),
@@ -104,6 +107,10 @@ const KEPT = {
   'other-kind': explain('Another kind of file arrived, so the saved one was kept', FORCE),
   moved: explain('The address now leads elsewhere, so the saved page was kept', 'Prune it if you no longer want it.'),
   'file-missing': explain('The saved file is gone from the folder', 'Repair the copy.'),
+  'file-in-use': explain(
+    'Another program has the file open, so it could not be changed',
+    'Close it, then repair the copy.',
+  ),
   'file-damaged': explain('The saved file is not as it was written', 'Repair the copy.'),
   'link-broken': explain('A link in a saved page does not lead to its file', 'Repair the copy.'),
   'maybe-as-guest': explain('It may have come while you were signed out', 'Sign in, then resume.'),

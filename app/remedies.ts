@@ -15,11 +15,15 @@ const setting = (label: string, settings: Partial<Settings>, retry = false): Rem
   editing(label, { kind: 'set', settings }, retry);
 const signIn = (url: string): Remedy => ({ label: 'Sign in', kind: 'sign-in', url });
 
+const FIXED_BY_REPAIR: Reason[] = ['file-missing', 'file-damaged', 'file-in-use', 'link-broken'];
+
 const RESUME: Remedy = { label: 'Resume', kind: 'resume' };
 export const RETRY: Remedy = { label: 'Try again', kind: 'resume', retry: true };
 
 /** For an address that failed or was left out. */
-export function remedyForReason(reason: Reason, url: string): Remedy | undefined {
+export function remedyForReason(reason: Reason, url: string, status?: number | null): Remedy | undefined {
+  // These name a file, which may have no address.
+  if (FIXED_BY_REPAIR.includes(reason)) return { label: 'Fix', kind: 'repair' };
   if (!URL.canParse(url)) return undefined;
   const { host, hostname } = new URL(url);
   switch (reason) {
@@ -34,7 +38,7 @@ export function remedyForReason(reason: Reason, url: string): Remedy | undefined
     case 'robots':
       return setting('I have permission', { obeyRobots: false });
     case 'server-busy':
-      return setting('Go gently', { gentle: true }, true);
+      return status === 503 ? RETRY : setting('Go gently', { gentle: true }, true);
     case 'timeout':
       return editing('Wait longer', { kind: 'wait-longer' }, true);
     case 'foreign-host':
@@ -51,10 +55,6 @@ export function remedyForReason(reason: Reason, url: string): Remedy | undefined
     case 'binary-instead':
     case 'cannot-embed':
       return { label: 'Keep anyway', kind: 'keep', url };
-    case 'file-missing':
-    case 'file-damaged':
-    case 'link-broken':
-      return { label: 'Fix', kind: 'repair' };
     case 'not-fetched':
       return RESUME;
     case 'connection-lost':

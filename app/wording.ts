@@ -71,6 +71,11 @@ const HALTS: Record<Halt, string> = {
 
 export const haltSentence = (halt: Halt): string => HALTS[halt];
 
+const BUSY: Record<number, Explanation> = {
+  429: { says: 'The site kept asking us to slow down', next: 'Try again later, with the Gentle setting.' },
+  503: { says: 'The site is unavailable, perhaps for maintenance', next: 'Try again later.' },
+};
+
 const TRY_HTTPS = 'This port may expect https:// in place of http://.';
 
 /** Whether a plain request failed as one does on a port that speaks https. */
@@ -79,8 +84,8 @@ export const mayNeedHttps = (url: string, { reason, status }: Failure): boolean 
 
 /** The cause with its particulars, and the next step. */
 export function failureText({ reason, status, detail, url = '' }: Failure & { url?: string }): Explanation {
-  const { says } = REASONS[reason];
-  const next = mayNeedHttps(url, { reason, status }) ? TRY_HTTPS : REASONS[reason].next;
+  const { says, next: usually } = (reason === 'server-busy' && BUSY[status ?? 0]) || REASONS[reason];
+  const next = mayNeedHttps(url, { reason, status }) ? TRY_HTTPS : usually;
   const particulars = [status && status >= 400 && `HTTP ${status}`, detail].filter(Boolean).join(', ');
   return { says: particulars ? `${says} (${particulars})` : says, next };
 }

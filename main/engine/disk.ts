@@ -6,11 +6,14 @@ const PAUSES_MS = [10, 20, 50, 100, 200, 400, 700];
 /** After one file has been waited for in vain, the next ones for this long are not, so that a thousand cost no more. */
 const IMPATIENT_MS = 5000;
 
+/** Options for `rm`, which has patience of its own. */
+export const PATIENT_REMOVAL = { recursive: true, force: true, maxRetries: 3 };
+
 let gaveUpAt = Number.NEGATIVE_INFINITY;
 
 /** How Windows refuses to move or replace a file that another program has open. */
 export function isHeldOpen(error: unknown): boolean {
-  const { code } = error as NodeJS.ErrnoException;
+  const code = (error as NodeJS.ErrnoException | undefined)?.code;
   return code === 'EBUSY' || code === 'EPERM' || (code === 'EACCES' && process.platform === 'win32');
 }
 

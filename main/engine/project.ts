@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { Refusal } from '../../app/errors.ts';
 import { type Project, projectSchema, type Settings } from '../../app/project.ts';
+import { makeFolder, moveFile } from './disk.ts';
 import { explainFault } from './store/faults.ts';
 import { lockProject } from './store/lock.ts';
 import { PRIVATE_FOLDER, privatePath } from './store/private-path.ts';
@@ -37,7 +38,7 @@ export function createProject(dir: string, settings: Settings, name: string = ba
   let unlock: (() => void) | undefined;
   try {
     refuseOccupied();
-    mkdirSync(privatePath(dir), { recursive: true });
+    makeFolder(privatePath(dir));
     unlock = lockProject(dir);
     // Another process may have won the race for this folder.
     refuseOccupied();
@@ -74,5 +75,5 @@ export function readProject(dir: string): Project {
 export function writeProject(dir: string, project: Project): void {
   const draft = `${projectFile(dir)}.new`;
   writeFileSync(draft, `${JSON.stringify(project, null, 2)}\n`, { flush: true });
-  renameSync(draft, projectFile(dir));
+  moveFile(draft, projectFile(dir));
 }

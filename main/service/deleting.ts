@@ -2,20 +2,18 @@ import { mkdtempSync } from 'node:fs';
 import { readdir, rm } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { Refusal } from '../../app/errors.ts';
-import { makeFolder, moveFile } from '../engine/disk.ts';
+import { makeFolder, moveFile, PATIENT_REMOVAL } from '../engine/disk.ts';
 import { PRIVATE_FOLDER } from '../engine/store/private-path.ts';
 import type { OwnFiles } from './own-files.ts';
 import type { Platform } from './platform.ts';
 import { messageOf } from './refusals.ts';
 
-const PATIENTLY = { recursive: true, force: true, maxRetries: 4 };
-
 /** The store goes last, so that a copy which cannot be deleted whole is still a copy, and can be deleted later. */
 export async function deleteForGood({ dir, parts, isAll }: OwnFiles): Promise<void> {
   for (const part of isAll ? await readdir(dir) : parts) {
-    if (part !== PRIVATE_FOLDER) await rm(join(dir, part), PATIENTLY);
+    if (part !== PRIVATE_FOLDER) await rm(join(dir, part), PATIENT_REMOVAL);
   }
-  await rm(isAll ? dir : join(dir, PRIVATE_FOLDER), PATIENTLY);
+  await rm(isAll ? dir : join(dir, PRIVATE_FOLDER), PATIENT_REMOVAL);
 }
 
 /** Moves the copy to the bin as one item, or else leaves it as it was. */
@@ -37,7 +35,7 @@ export async function moveToBin({ dir, parts, isAll }: OwnFiles, trash: NonNulla
     await discard(gathered);
   } catch (error) {
     for (const part of moved) moveFile(join(gathered, part), join(dir, part));
-    await rm(gathered, PATIENTLY);
+    await rm(gathered, PATIENT_REMOVAL);
     throw error;
   }
 }

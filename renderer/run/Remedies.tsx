@@ -8,7 +8,7 @@ import { correctAddress } from '../wizard/correct-address.ts';
 /** Ways forward for a copy that saved nothing. */
 export function Remedies({ copy }: { copy: Copy }) {
   const failure = copy.outcome?.failure;
-  const remedy = (failure && remedyForReason(failure.reason, failure.url)) ?? RETRY;
+  const remedy = (failure && remedyForReason(failure.reason, failure.url, failure.status)) ?? RETRY;
   return (
     <>
       <ActionButton variant="default" action={() => openRemove(copy)}>

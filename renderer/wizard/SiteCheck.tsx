@@ -37,7 +37,7 @@ export function SiteCheck({ plan }: { plan: Plan }) {
 
   if (failure) {
     const { says, next } = failureText({ ...failure, url });
-    const found = remedyForReason(failure.reason, url);
+    const found = remedyForReason(failure.reason, url, failure.status);
     const change = found?.kind === 'resume' && found.edit && editedSettings(draft.values, found.edit);
     // There is no copy yet to retry or repair, and a setting that is already so would not help.
     const isNew = JSON.stringify({ ...draft.values, ...change }) !== JSON.stringify(draft.values);

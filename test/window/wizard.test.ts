@@ -90,4 +90,8 @@ test('a mistyped address is corrected after the start, and a pasted list gives j
   await app.heading(READY);
   expect(savedFiles(await app.folder(), site)).toHaveLength(5);
   expect(existsSync(mistaken)).toBe(false);
+  await app.click('Read', app.named('region', 'Status'));
+  await app.reader.getByText(`${site.host}/p4.html`).waitFor();
+  await app.reader.getByRole('link', { name: 'Page 2' }).click();
+  await app.reader.getByRole('heading', { name: 'Page 2' }).waitFor();
 });

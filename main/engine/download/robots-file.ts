@@ -18,6 +18,8 @@ interface Rule {
   /** The pattern, split at its stars. */
   parts: string[];
   pattern: string;
+  /** The same with `plainQuery`. */
+  plainParts: string[];
 }
 
 /** What the file says to one agent, over all the groups that name it. */
@@ -33,10 +35,15 @@ const LINE = /^(?:(user[- ]?agent)|(d[ie]s{1,2}al{1,2}ow)|(allow)|(crawl-?delay)
 /** `$` is special in patterns, which must escape it to mean the character. */
 const comparable = (text: string): string => respell(text).replaceAll('%24', '$');
 
+/** In a query, a reserved character and its escape are the same (RFC 9309, 2.2.2). Those that part its fields are not. */
+const plainQuery = (text: string): string =>
+  text.replace(/\?.*/s, (query) => query.replace(/%(?:2[1789CF]|3[ABF]|40|5[BD])/gi, decodeURIComponent));
+
 function parseRule(allow: boolean, value: string): Rule {
   const pattern = /^[/*]/.test(value) ? value : `/${value}`;
-  const parts = (pattern.endsWith('$') ? pattern.slice(0, -1) : `${pattern}*`).split('*').map(comparable);
-  return { allow, parts, pattern: comparable(pattern) };
+  const whole = pattern.endsWith('$') ? pattern.slice(0, -1) : `${pattern}*`;
+  const partsOf = (text: string): string[] => text.split('*').map(comparable);
+  return { allow, parts: partsOf(whole), plainParts: partsOf(plainQuery(whole)), pattern: comparable(pattern) };
 }
 
 function linesOf(bytes: Buffer): string[] {
@@ -85,7 +92,10 @@ export function parseRobots(origin: string, bytes: Buffer, agent = 'sitefold'): 
     allows(address) {
       if (rules.length === 0) return true;
       const target = comparable(address.slice(address.indexOf('/', address.indexOf('//') + 2)));
-      const rule = rules.find(({ parts }) => matchesWildcard(parts, target));
+      const plain = target.includes('?') && plainQuery(target);
+      const rule = rules.find(
+        ({ parts, plainParts }) => matchesWildcard(parts, target) || (plain && matchesWildcard(plainParts, plain)),
+      );
       if (!rule || rule.allow || target === '/robots.txt') return true;
       // A star that matches nothing adds no length, so `Allow: /` ties with `Disallow: /*` at `/`.
       return rule.pattern === `${target}*` && rules.some(({ allow, pattern }) => allow && pattern === target);

@@ -2,7 +2,3 @@
 declare module 'undici/lib/dispatcher/client.js' {
   export { Client as default } from 'undici';
 }
-
-declare module 'proxy-from-env' {
-  export function getProxyForUrl(url: string): string;
-}

@@ -1,5 +1,5 @@
-import { getProxyForUrl } from 'proxy-from-env';
 import { FetchError } from './faults.ts';
+import { bypassesProxy, proxyVariable } from './proxy-variables.ts';
 import { basicAuthorization, loginOf, parseProxy } from './secrets.ts';
 
 export type SystemProxy = (url: string) => Promise<string | undefined>;
@@ -12,15 +12,10 @@ export interface ProxyChoices {
 
 const isLoopback = ({ hostname }: URL): boolean => /^(?:(?:.+\.)?localhost|127(?:\.\d+){3}|\[::1\])$/.test(hostname);
 
-function fromVariables(target: URL): string {
-  const found = getProxyForUrl(target.href);
-  // The library gives a bare `host:port` the target's scheme, where every other program reads it as http.
-  return found && !Object.values(process.env).includes(found) ? found.replace(/^https:/, 'http:') : found;
-}
-
 /** The proxy for an origin: the project's, else the one in the proxy variables, else the system's. */
 export async function chooseProxy(target: URL, choices: ProxyChoices): Promise<URL | undefined> {
-  const text = choices.proxy || fromVariables(target) || (await choices.systemProxy?.(target.href));
+  if (!choices.proxy && bypassesProxy(target)) return undefined;
+  const text = choices.proxy || proxyVariable(target) || (await choices.systemProxy?.(target.href));
   if (!text) return undefined;
   const proxy = parseProxy(text);
   if (!proxy) throw new FetchError({ reason: 'proxy', detail: 'its address is not an http, https or socks address' });

@@ -1,10 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import QuickLRU from 'quick-lru';
+import { isHeldOpen, makeFolder, moveFile, PATIENT_REMOVAL } from '../disk.ts';
 import { damagedStore, isDiskFull, isMissing } from '../store/faults.ts';
 import { PRIVATE_FOLDER } from '../store/private-path.ts';
 import type { Meta } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
+import { DeferredMoves } from './deferred-moves.ts';
 import { caseless, parentOf } from './names.ts';
 import { WriteQueue } from './write-queue.ts';
 
@@ -34,6 +36,7 @@ export class Staging {
   readonly #dir: string;
   readonly #store: Store;
   readonly #writes: WriteQueue;
+  readonly #deferred: DeferredMoves;
   #moves: Meta['moves'] = { out: [], in: [] };
   readonly #touched = new Set<string>();
   /** Caseless, as the disk may be. */
@@ -47,6 +50,11 @@ export class Staging {
     this.#dir = resolve(dir);
     this.#store = store;
     this.#writes = new WriteQueue(this.locate(SCRATCH), mayUseThread);
+    this.#deferred = new DeferredMoves(store, {
+      locate: (path) => this.locate(path),
+      move: (from, to) => this.#move(from, to),
+      isScratch: (path) => parentOf(path) === SCRATCH,
+    });
   }
 
   close(): Promise<void> {
@@ -60,8 +68,9 @@ export class Staging {
     this.#forgetMoves();
     const left = this.#store.meta.get('moves');
     this.#make(left ?? { out: [], in: [] });
-    rmSync(this.locate(SCRATCH), { recursive: true, force: true });
-    mkdirSync(this.locate(SCRATCH), { recursive: true });
+    this.#deferred.retry();
+    rmSync(this.locate(SCRATCH), PATIENT_REMOVAL);
+    makeFolder(this.locate(SCRATCH));
     this.#startedEmpty = readdirSync(this.#dir).length === 1;
     this.#store.commit();
   }
@@ -108,7 +117,7 @@ export class Staging {
 
   /** Whether a file lies at this path and is not about to leave. Where no row speaks of it, the user put it there. */
   isOccupied(path: string): boolean {
-    if (this.#startedEmpty || this.#leaving.has(caseless(path))) return false;
+    if (this.#startedEmpty || this.#leaving.has(caseless(path)) || this.#deferred.involves(path)) return false;
     return existsSync(this.locate(path)) && statSync(this.locate(path)).isFile();
   }
 
@@ -132,6 +141,12 @@ export class Staging {
     if (any) this.#make(moves);
   }
 
+  /** Commits, then makes the moves that had to wait for another program, as far as it has let go. */
+  catchUp(): void {
+    this.commit();
+    this.#deferred.retry();
+  }
+
   #forgetMoves(): void {
     this.#moves = { out: [], in: [] };
     this.#touched.clear();
@@ -141,17 +156,16 @@ export class Staging {
   /** Safe to repeat from any point: the two halves are committed apart, and each skips what is done. */
   #make(moves: Meta['moves']): void {
     if (moves.out.length > 0) {
-      for (const [from, to] of moves.out) this.#move(from, to);
+      for (const [from, to] of moves.out) this.#moveOrDefer(from, to);
       for (const folder of new Set(moves.out.map(([from]) => parentOf(from)))) this.#removeEmpty(folder);
       this.#store.meta.set('moves', { out: [], in: moves.in });
       this.#store.commit();
-      for (const [, to] of moves.out)
-        if (parentOf(to) === SCRATCH) rmSync(this.locate(to), { recursive: true, force: true });
+      for (const [, to] of moves.out) if (parentOf(to) === SCRATCH) rmSync(this.locate(to), PATIENT_REMOVAL);
     }
     const folders = new Set<string>();
     for (const [from, to] of moves.in) {
       try {
-        this.#move(from, to, folders);
+        this.#moveOrDefer(from, to, folders);
       } catch (error) {
         if (isDiskFull(error)) throw error;
         this.#markUnsaved(to, error as NodeJS.ErrnoException);
@@ -160,15 +174,26 @@ export class Staging {
     this.#store.meta.set('moves', undefined);
   }
 
+  #moveOrDefer(from: string, to: string, knownFolders?: Set<string>): void {
+    if (!this.#deferred.involves(from) && !this.#deferred.involves(to)) {
+      try {
+        return this.#move(from, to, knownFolders);
+      } catch (error) {
+        if (!isHeldOpen(error)) throw error;
+      }
+    }
+    this.#deferred.add(from, to);
+  }
+
   #move(from: string, to: string, knownFolders?: Set<string>): void {
     const [source, target, folder] = [this.locate(from), this.locate(to), parentOf(to)];
     if (!knownFolders?.has(folder)) {
       if (!existsSync(source)) return;
-      mkdirSync(this.locate(folder), { recursive: true });
+      makeFolder(this.locate(folder));
       knownFolders?.add(folder);
     }
     try {
-      renameSync(source, target);
+      moveFile(source, target);
     } catch (error) {
       if (!isMissing(error)) throw error;
     }

@@ -1,5 +1,6 @@
 import type { Settings } from '../../../app/project.ts';
 import type { Reason } from '../../../app/reasons.ts';
+import { SCOPE_SETTINGS } from '../../../app/rules/scope.ts';
 import { readmitEntries } from '../admit/sitemap-entries.ts';
 import { arrangeFiles } from '../mirror/arrange.ts';
 import { setAside } from '../mirror/retire.ts';
@@ -8,7 +9,7 @@ import type { OpenCopy } from './open-copy.ts';
 type Name = keyof Settings;
 
 const KEYS: Name[] = ['stripQuery', 'keepTrackingKeys', 'foldUrls', 'hostAliases'];
-const SCOPE: Name[] = [...KEYS, 'scope', 'filters', 'depth', 'allowedHosts'];
+const SCOPE: Name[] = [...KEYS, ...SCOPE_SETTINGS];
 /** Settings that a run takes on without dropping what is in flight. */
 const PACE: Name[] = ['connections', 'gentle', 'maxRate', 'timeout', 'retries'];
 

@@ -21,7 +21,7 @@ export async function finishFolder(copy: OpenCopy, interruption?: Interruption):
   arrangeFiles(copy);
   await repairLinks(copy);
   writeEntryPage(copy);
-  staging.commit();
+  staging.catchUp();
   if (!hasWorkLeft && store.ledger.counts().failed === 0)
     rmSync(staging.locate(PARTIAL_FOLDER), { recursive: true, force: true });
 }

@@ -1,4 +1,5 @@
 import { Refusal } from '../../../app/errors.ts';
+import { isHeldOpen } from '../disk.ts';
 
 const SQLITE = { busy: 5, readOnly: 8, io: 10, corrupt: 11, full: 13, cannotOpen: 14, notADatabase: 26 };
 
@@ -17,7 +18,7 @@ export const isMissing = hasCode('ENOENT');
 /** SQLite reports a full disk as an I/O error when it cannot grow its shared-memory file. */
 export const isDiskFull = hasCode('ENOSPC', 'EDQUOT', SQLITE.full, SQLITE.io);
 const isCorrupt = hasCode(SQLITE.corrupt, SQLITE.notADatabase);
-const isForbidden = hasCode('EACCES', 'EPERM', 'EROFS', 'ENOTDIR', 'EEXIST', SQLITE.readOnly, SQLITE.cannotOpen);
+const isForbidden = hasCode('EACCES', 'EROFS', 'ENOTDIR', 'EEXIST', SQLITE.readOnly, SQLITE.cannotOpen);
 
 export const damagedStore = (dir: string, fault: string): Refusal =>
   new Refusal(
@@ -29,6 +30,10 @@ export const damagedStore = (dir: string, fault: string): Refusal =>
 export function explainFault(error: unknown, dir: string): unknown {
   if (isCorrupt(error)) return damagedStore(dir, (error as Error).message);
   if (isDiskFull(error)) return new Refusal('cannot-write', `The disk that holds ${dir} is full or cannot be written.`);
+  if (isHeldOpen(error)) {
+    const { path = 'a file' } = error as NodeJS.ErrnoException;
+    return new Refusal('cannot-write', `Cannot write ${dir}: another program has ${path} open, or it is protected.`);
+  }
   if (isForbidden(error)) return new Refusal('cannot-write', `Cannot write in ${dir}: ${(error as Error).message}`);
   return error;
 }

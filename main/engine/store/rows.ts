@@ -150,7 +150,7 @@ export interface Meta {
   /** How many roots there were when addresses outside the scope were last judged. */
   judgedRoots: number;
   /** The path that the entry page leads to, that page's title, the id of the site's icon, and the entry page's own size and CRC-32. */
-  entry: { path: string; title: string | null; icon: number | null; bytes: number; checksum: number };
+  entry: { path: string; title: string | null; icon: number | null; bytes: number; checksum: number; isList?: boolean };
   /** The last update. `lastId` is the newest address before it. */
   update: { startedAt: string; lastId: number; open: boolean; force: boolean };
   /** The settings that the rows were last brought in line with, as JSON. */
@@ -163,4 +163,6 @@ export interface Meta {
   holdsNoSecrets: boolean;
   /** File moves that are committed but perhaps not made. */
   moves: { out: [string, string][]; in: [string, string][] };
+  /** Moves that wait, in order, for another program to close a file. One to null deletes. */
+  deferred: [from: string, to: string | null][];
 }

@@ -48,6 +48,11 @@ export class Catalog {
     return this.#store.files.anyIn(caseless(folder))?.origin;
   }
 
+  /** Whether the copy was made from several addresses, which its entry page lists. */
+  get opensAtList(): boolean {
+    return this.#store.meta.get('entry')?.isList ?? false;
+  }
+
   /** The page that the copy opens at. Early in a run it may not be saved yet. */
   firstRow(): AddressRow | undefined {
     const store = this.#store;

@@ -119,6 +119,7 @@ export async function answer(served: Served, address: URL, request: IncomingMess
   const exchange = { request, response, address, navigating };
   const from = askerOf(request, address);
   if (reader && address.pathname === '/' && from === undefined) {
+    if (catalog.opensAtList) return redirect(response, '/index.html');
     const row = catalog.firstRow();
     if (row?.path) return redirect(response, encodePath(row.path));
     return sendMissing(served, { kind: 'missing', url: row?.url, row }, exchange);

@@ -1,6 +1,8 @@
 import type { GapGroup, Verification } from '../../../../app/ledger.ts';
 import type { Reason } from '../../../../app/reasons.ts';
 import type { Database } from '../database.ts';
+import { PRIVATE_FOLDER } from '../private-path.ts';
+import type { Meta } from '../rows.ts';
 
 export const EXAMPLES_PER_GROUP = 5;
 
@@ -35,10 +37,21 @@ function byReason(db: Database, category: string, condition: string = REAL): Gap
     }));
 }
 
+/** The files that are not as the store says, since another program kept them from being replaced or removed. */
+function heldOpen(db: Database): GapGroup[] {
+  const moves: Meta['deferred'] = JSON.parse(
+    db.value<string>("SELECT value FROM meta WHERE name = 'deferred'") ?? '[]',
+  );
+  const paths = [...new Set(moves.flat())].filter((path) => path && !path.startsWith(PRIVATE_FOLDER)) as string[];
+  const named = paths.slice(0, EXAMPLES_PER_GROUP).map((url) => ({ url, referrer: null }));
+  return paths.length > 0 ? [{ reason: 'file-in-use', count: paths.length, examples: named }] : [];
+}
+
 /** What we could not get. This alone decides a run's ending, and it opens no file. */
 export function realGaps(db: Database): GapGroup[] {
   const gaps = [
     ...byReason(db, 'failed'),
+    ...heldOpen(db),
     ...byReason(db, 'saved', "a.reason IN ('render-failed', 'maybe-as-guest')"),
     ...byReason(db, 'rejected', `${REAL} AND a.use != 'page' AND NOT ${UNWANTED}`),
   ];
