@@ -49,7 +49,7 @@ export interface Progress {
   receivedBytes: number;
   finishedRequests: number;
   /** The longest wait that a site has asked for, if there is one. `until` is a time in ms since 1970. */
-  wait?: { host: string; until: number; cause: 'slow-down' | 'crawl-delay' | 'refusing' };
+  wait?: { host: string; until: number; cause: 'slow-down' | 'crawl-delay' | 'refusing' | 'unavailable' };
   latestUrl?: string;
   cards: Card[];
 }

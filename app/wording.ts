@@ -55,6 +55,7 @@ export function waitSentence({ wait }: Progress, now = Date.now()): string | und
   if (!wait || wait.until <= now) return undefined;
   const seconds = formatCount(Math.ceil((wait.until - now) / 1000));
   if (wait.cause === 'refusing') return `The site is refusing requests; trying again in ${seconds} s`;
+  if (wait.cause === 'unavailable') return `The site is unavailable; trying again in ${seconds} s`;
   const cause =
     wait.cause === 'slow-down' ? 'The site asked us to slow down' : 'The site asks for a pause between pages';
   return `${cause}. Continuing in ${seconds} s`;

@@ -37,7 +37,7 @@ export async function verify(dir: string, { repair, json }: Output & { repair?: 
 
 export async function keep(dir: string, urls: string[], { json }: Output): Promise<void> {
   const ids = await queries.findIds(dir, urls, 'rejected');
-  await runAndSumUp(await plans.job(dir, { kind: 'copy' }, { actions: [{ kind: 'keep-anyway', ids }] }), json);
+  await runAndSumUp(await plans.job(dir, { kind: 'errand' }, { actions: [{ kind: 'keep-anyway', ids }] }), json);
 }
 
 export async function include(dir: string, urls: string[], { json, yes }: Output & { yes?: boolean }): Promise<void> {
@@ -47,7 +47,7 @@ export async function include(dir: string, urls: string[], { json, yes }: Output
     if (!yes && !process.stdin.isTTY) throw new Refusal('bad-input', 'Nothing was asked for. To go on, add --yes.');
     if (!yes) await confirm('Follow it?');
   }
-  await runAndSumUp(await plans.job(dir, { kind: 'copy' }, { actions }), json);
+  await runAndSumUp(await plans.job(dir, { kind: 'errand' }, { actions }), json);
 }
 
 export async function undoOrPrune(dir: string, kind: 'undo' | 'prune', { json }: Output): Promise<void> {

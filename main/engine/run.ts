@@ -3,11 +3,13 @@ import type { Action, Halt, Progress, RunResult } from '../../app/progress.ts';
 import type { Project, Settings } from '../../app/project.ts';
 import type { Interruption } from './crawl/activity.ts';
 import { Crawl } from './crawl/crawl.ts';
+import { Errand } from './crawl/errand.ts';
 import { Downloader } from './download/downloader.ts';
 import { Hosts } from './download/hosts.ts';
 import { networkSource, type ResponseSource } from './download/response.ts';
 import { type Client, createClient } from './fetch/client.ts';
 import { type Secrets, takeSecrets } from './fetch/secrets.ts';
+import { repairLinks } from './mirror/relink.ts';
 import { readProject, writeProject } from './project.ts';
 import type { OpenBrowser } from './render/devtools.ts';
 import { perform } from './revise/actions.ts';
@@ -64,6 +66,7 @@ export class Run {
   #secrets: Secrets;
   #mergeCheck?: MergeCheck;
   #crawl?: Crawl;
+  #errand?: Errand;
   #phase: Progress['phase'] = 'starting';
   #pausedBy?: Halt;
   #isStopping = false;
@@ -112,6 +115,10 @@ export class Run {
   }
 
   resume(): void {
+    if (this.#errand && !this.#pausedBy)
+      void this.#betweenCrawls(async () => {
+        this.#errand = undefined;
+      });
     this.#pausedBy = undefined;
     this.#wake();
   }
@@ -138,7 +145,7 @@ export class Run {
 
   async act(action: Action): Promise<void> {
     if (action.kind === 'dismiss' && this.#crawl) perform(this.#copy, action);
-    else await this.#betweenCrawls(async () => perform(this.#copy, action));
+    else await this.#betweenCrawls(async () => this.#perform(action));
   }
 
   setSecrets(secrets: Secrets): Promise<void> {
@@ -148,6 +155,12 @@ export class Run {
       perform(this.#copy, { kind: 'signed-in' });
       if (this.#pausedBy === 'signed-out') this.#pausedBy = undefined;
     });
+  }
+
+  #perform(action: Action): void {
+    const act = (): void => perform(this.#copy, action);
+    if (this.#errand) this.#errand.collect(act);
+    else act();
   }
 
   #save(project: Project): void {
@@ -187,7 +200,11 @@ export class Run {
       await this.#copy.rules.use(settings, store.addresses.roots());
       prepareJob(this.#copy, job);
       await this.#apply(settings);
-      for (const action of actions) perform(this.#copy, action);
+      // A copy with nothing saved has no rest to leave alone.
+      if (job.kind === 'errand' && store.ledger.counts().saved > 0) this.#errand = new Errand(store);
+      for (const action of actions) this.#perform(action);
+      // What can be rebuilt from the store does not wait for the site.
+      if (job.kind === 'repair') await repairLinks(this.#copy);
       this.#wasUpdating = usesNetwork(job) && store.changes.isUpdating;
       let interruption: Interruption | undefined;
       // A change that arrives while the links are being mended needs another round.
@@ -217,6 +234,7 @@ export class Run {
         await this.#waitWhilePaused();
         continue;
       }
+      if (this.#hasNothingToFetch()) return undefined;
       store.cards.withdraw('signed-out');
       this.#phase = 'copying';
       this.#crawl = this.#newCrawl();
@@ -224,15 +242,29 @@ export class Run {
         this.#crawl = undefined;
       });
       const halt = interruption?.halt;
+      if (!interruption && this.#errand?.mayGoOn && store.ledger.counts().waiting > 0) {
+        this.#errand = undefined;
+        continue;
+      }
       const isWorthWaiting =
-        this.#options.attended && (halt === 'network-lost' || halt === 'signed-out' || halt === 'refused');
+        this.#options.attended &&
+        this.#options.job.kind !== 'repair' &&
+        (halt === 'network-lost' || halt === 'signed-out' || halt === 'refused');
       if (isWorthWaiting) this.#pausedBy ??= halt;
       else if (halt || (!interruption && this.#changes.length === 0)) return interruption;
     }
   }
 
+  #hasNothingToFetch(): boolean {
+    return (
+      this.#errand?.isDone ??
+      (this.#options.job.kind === 'repair' && this.#copy.store.queue.origins().next().done === true)
+    );
+  }
+
   #newCrawl(): Crawl {
     return new Crawl({
+      errand: this.#errand,
       ...this.#copy,
       source: this.#source,
       hosts: this.#hosts,
@@ -275,8 +307,11 @@ export class Run {
   #conclude(interruption?: Interruption): RunResult {
     const { store, staging } = this.#copy;
     const update = this.#wasUpdating ? store.changes.summary() : undefined;
+    this.#cards.settle(this.#options.dir, store.ledger.counts().waiting === 0);
     const outcome = resultOf(store, { elapsedMs: performance.now() - this.#began, update }, interruption);
-    store.meta.set('outcome', outcome);
+    // A small job after an update leaves that the latest news of the copy.
+    const isSmall = ['apply', 'errand', 'repair'].includes(this.#options.job.kind);
+    store.meta.set('outcome', isSmall && !update ? { ...outcome, update: store.meta.get('outcome')?.update } : outcome);
     store.meta.set('running', undefined);
     staging.commit();
     return outcome;

@@ -35,7 +35,7 @@ export interface HostedRun {
   steer<Method extends keyof Steering>(method: Method, ...args: Parameters<Steering[Method]>): Promise<boolean>;
 }
 
-export const needsNetwork = ({ kind }: Job): boolean => kind === 'copy' || kind === 'update' || kind === 'repair';
+export const needsNetwork = ({ kind }: Job): boolean => ['copy', 'update', 'repair', 'errand'].includes(kind);
 
 /** Runs one job on a thread of its own, and ends the thread whatever happens. */
 export async function hostRun(plan: RunPlan, around: RunSurroundings): Promise<HostedRun> {

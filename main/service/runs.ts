@@ -23,6 +23,7 @@ interface Active {
 }
 
 const COPY: Job = { kind: 'copy' };
+const ERRAND: Job = { kind: 'errand' };
 const APPLY: Job = { kind: 'apply' };
 
 const troubleOf = (error: unknown): string =>
@@ -83,7 +84,7 @@ export class Runs {
     return this.#inTurn(id, async () => {
       if (await this.#steer(id, 'act', action)) return;
       const asksForMore = action.kind !== 'skip' && action.kind !== 'dismiss';
-      await this.#apply(id, await this.#plan(id, APPLY, { actions: [action] }), asksForMore ? 0 : Infinity);
+      await this.#run(id, await this.#plan(id, asksForMore ? ERRAND : APPLY, { actions: [action] }));
     });
   }
 
@@ -149,13 +150,14 @@ export class Runs {
       for (const action of actions) await this.#steer(id, 'act', action);
       if (change.signIn) await this.#steer(id, 'resume');
     } else if (change.signIn) await this.#run(id, plan);
-    else await this.#apply(id, plan, (await this.states.view(this.library.entry(id))).counts.waiting);
+    else await this.#apply(id, plan);
   }
 
-  /** Applies a change with no network, then goes on copying if that leaves more than `waiting` to fetch. */
-  async #apply(id: string, plan: RunPlan, waiting: number): Promise<void> {
+  /** Applies a change with no network, then fetches what it lets in. A copy that was stopped stays so. */
+  async #apply(id: string, plan: RunPlan): Promise<void> {
+    const wasStopped = (await this.states.view(this.library.entry(id))).counts.waiting > 0;
     const { counts } = await (await this.#run(id, plan)).done;
-    if (counts.waiting > waiting && !this.#isClosed) await this.#run(id, await this.#plan(id, COPY));
+    if (counts.waiting > 0 && !wasStopped && !this.#isClosed) await this.#run(id, await this.#plan(id, COPY));
   }
 
   async #run(id: string, plan: RunPlan): Promise<HostedRun> {

@@ -1,5 +1,5 @@
 import { TextInput, VisuallyHidden } from '@mantine/core';
-import { useDebouncedValue, useWindowEvent } from '@mantine/hooks';
+import { useDebouncedValue, useThrottledValue, useWindowEvent } from '@mantine/hooks';
 import { IconSearch } from '@tabler/icons-react';
 import { useQuery } from '@tanstack/react-query';
 import { type KeyboardEvent, useEffect, useEffectEvent, useRef, useState } from 'react';
@@ -29,6 +29,7 @@ interface Props {
 }
 
 const TYPING_PAUSE_MS = 200;
+const LOOK_AGAIN_MS = 700;
 
 function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string }) {
   const { origin } = new URL(start);
@@ -44,18 +45,23 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
   const searchField = useRef<HTMLInputElement>(null);
   const results = useRef<HTMLElement>(null);
 
-  // A missing page is asked for again whenever the copy changes. One that was just got is loaded once more when
-  // that run ends, since it was saved ahead of its pictures and styles.
-  const gettingAt = useRef<number>(undefined);
-  const lookAgain = useEffectEvent(({ status }: Copy) => {
-    const wasGot = status !== 'running' && gettingAt.current === trail.at;
-    if (status !== 'running') gettingAt.current = undefined;
-    if (wasGot || (place?.kind === 'missing' && (!trail.expected || status !== 'running'))) controls.reload();
+  // A missing page is asked for again when the copy has more to say of it. One that was just got is loaded once more
+  // when that run ends, since it was saved ahead of its pictures and styles.
+  const [getting, setGetting] = useState<{ at: number; href?: string; after?: string }>();
+  const { status, counts, outcome } = copy;
+  const hasTried = getting?.at === trail.at && status !== 'running' && outcome?.endedAt !== getting.after;
+  const news = useThrottledValue(
+    `${status} ${outcome?.endedAt} ${counts.saved} ${counts.failed} ${counts.broken} ${counts.rejected} ${counts.skipped}`,
+    LOOK_AGAIN_MS,
+  );
+  const lookAgain = useEffectEvent((_news: string) => {
+    if (hasTried && place?.kind !== 'missing') setGetting(undefined);
+    if (hasTried || (place?.kind === 'missing' && (!trail.expected || status !== 'running'))) controls.reload();
   });
-  useEffect(() => lookAgain(copy), [copy]);
+  useEffect(() => lookAgain(news), [news]);
 
   async function getPage(url: string): Promise<void> {
-    gettingAt.current = trail.at;
+    setGetting({ at: trail.at, href: stop?.href, after: outcome?.endedAt });
     await api.act(copy.id, { kind: 'fetch', url: routeAddress(url) ?? url });
   }
 
@@ -145,7 +151,15 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
             onBlocked={(url) => (/^https?:/.test(url) ? controls.visit(hrefOf(url)) : controls.reload())}
           />
           <div className="reader-cover" role="status">
-            {place && place.kind !== 'page' && <Absent copy={copy} place={place} href={stop.href} onGet={getPage} />}
+            {place && place.kind !== 'page' && (
+              <Absent
+                copy={copy}
+                place={place}
+                href={stop.href}
+                hasTried={hasTried && getting.href === stop.href}
+                onGet={getPage}
+              />
+            )}
           </div>
         </div>
       </div>

@@ -33,11 +33,15 @@ export function useTrail(origin: string) {
         const stop = current();
         send({ ...latest.current, at: at + by }, expected && stop ? [...overtaken, stop.href] : []);
       },
-      /** Without its fragment, since going to the same address with one loads nothing. */
       reload() {
-        const { stops, at } = latest.current;
-        const stop = current();
-        if (stop) send({ ...latest.current, stops: stops.with(at, { ...stop, href: stop.href.replace(/#.*/, '') }) });
+        const [element, stop] = [frame.current, current()];
+        if (!element || !stop?.href.includes('#')) return send(latest.current);
+        // Going to the same address with a fragment loads nothing, but a frame that is put in anew does.
+        const { parentNode } = element;
+        change({ ...latest.current, expected: true });
+        element.remove();
+        element.src = stop.href;
+        parentNode?.append(element);
       },
       arrive(arrival: Arrival) {
         if (!arrival.href.startsWith(`${origin}/`)) return;

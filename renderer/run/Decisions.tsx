@@ -8,6 +8,7 @@ import { carryOut } from '../settings/remedy.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { attempt } from '../shared/attempt.ts';
 import { Notice } from '../shared/Notice.tsx';
+import { EditPreview } from './EditPreview.tsx';
 
 function buttonFor(card: Card, { id, progress }: Copy): [label: string, action: () => unknown] {
   const remedy = remedyForCard(card);
@@ -28,6 +29,8 @@ export function Decisions({ copy }: { copy: Copy }) {
       {cards.map((card) => {
         const { title, body } = cardText(card);
         const [label, action] = buttonFor(card, copy);
+        const remedy = remedyForCard(card);
+        const edit = remedy?.kind === 'resume' && remedy.edit;
         return (
           <Notice
             key={card.id}
@@ -46,6 +49,7 @@ export function Decisions({ copy }: { copy: Copy }) {
             }
           >
             {body}
+            {edit && <EditPreview id={copy.id} edit={edit} running={copy.status === 'running'} />}
           </Notice>
         );
       })}

@@ -1,6 +1,8 @@
 import { createSocket } from 'node:dgram';
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import axe from 'axe-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
@@ -186,6 +188,43 @@ test('a page that was left out says why, and can be got', async () => {
   await poll(() => inPage(() => document.images[0]?.naturalWidth).catch(() => 0)).toBe(1);
   await button('Back').click();
   await heading('Docs');
+});
+
+test('getting a page keeps its anchor, rebuilds a deleted file, and says why it cannot', async () => {
+  const site = await serve({
+    '/robots.txt': file('text/plain', 'User-agent: *\nDisallow: /docs/private'),
+    '/docs/': html('Docs', ['/far#end', 'private', 'kept', '/late'].map((to) => `<a href="${to}">${to}</a>`).join(' ')),
+    '/docs/kept': html('Kept'),
+    '/far': html('Far', '<div style="height:3000px"></div><p id="end">End</p>'),
+  });
+  const id = await read(site, { start: '/docs/' });
+  async function follow(link) {
+    await button('First page').click();
+    await shown().getByText(link).click();
+  }
+  await heading('Docs');
+  await follow('/far#end');
+  await button('Get this page').click();
+  await heading('Far');
+  await poll(() => inPage(() => scrollY).catch(() => 0)).toBeGreaterThan(2000);
+  expect(await address()).toBe(site.url('/far#end'));
+
+  await follow('private');
+  await button('I have permission').waitFor();
+  expect(await button('Get this page').count()).toBe(0);
+
+  const copy = async () => (await call('listCopies')).find((each) => each.id === id);
+  await poll(async () => (await copy()).status).toBe('idle');
+  await site.stop();
+  rmSync(join((await copy()).folder, site.folder, 'docs/kept/index.html'));
+  await follow('kept');
+  await button('Get this page').click();
+  await heading('Kept');
+
+  await follow('/late');
+  await button('Get this page').click();
+  await app.page.getByText('Sitefold could not get this page').waitFor();
+  await app.page.getByText('The server refused the connection').waitFor();
 });
 
 test('during a run, a page appears as soon as it is saved', async () => {

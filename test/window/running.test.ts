@@ -59,6 +59,7 @@ test('a suggested rule takes one click', async () => {
   await app.library();
   await app.sees('Needs you');
   await app.named('link', /./, app.page.getByRole('article')).click();
+  await app.sees(/^The button adds \S+=sid, which affects [1-9]\d* addresses met so far\.$/);
   await app.click('Add the rule');
   await app.heading(READY);
   expect(savedFiles(await app.folder(), site)).toHaveLength(5);

@@ -16,6 +16,7 @@ import { Processor } from '../process/process.ts';
 import type { Scanner } from '../scanner/scanner.ts';
 import { type AddressRow, originOf } from '../store/rows.ts';
 import { Activity, type Interruption } from './activity.ts';
+import type { Errand } from './errand.ts';
 import { Fetcher } from './fetcher.ts';
 import { type BrowserAccess, Rendering } from './rendering.ts';
 import { Scheduler, type Task } from './scheduler.ts';
@@ -29,6 +30,8 @@ export interface CrawlParts extends Admitting, Mirror {
   hosts: Hosts;
   browser: BrowserAccess;
   watchers: Watcher[];
+  /** With one, the rest of the queue is left alone. */
+  errand?: Errand;
   /** Work beside the crawl that needs the site. It is called now and then, and once more when the queue is empty. */
   lookAround?(downloader: Downloader, signal: AbortSignal): Promise<void>;
 }
@@ -81,7 +84,7 @@ export class Crawl {
       signal: activity.signal,
       refusals: this.#refusals(),
     });
-    const scheduler = new Scheduler(store, hosts, {
+    const scheduler = new Scheduler({ addresses: store.addresses, queue: parts.errand ?? store.queue }, hosts, {
       work: (row, task, slot) => activity.track(() => this.#work(row, task, slot)),
       hasRoom: () => processor.hasRoom && this.#rendering.hasRoom,
       onSettled: (id) => (id === undefined ? this.#advance() : activity.announce(id)),
@@ -110,19 +113,21 @@ export class Crawl {
     this.#committer.watchers.push(...parts.watchers, (row, outcome) => {
       this.#sitemaps.sniff(row, outcome);
       this.#session.observe(row, outcome);
+      for (const origin of parts.errand?.followNeeds(row) ?? []) scheduler.wake(origin);
     });
   }
 
   /** Resolves once nothing is under way any more: with undefined if the queue ran out. */
   async run(): Promise<Interruption | undefined> {
     const { activity } = this;
-    const { store, admission } = this.#parts;
+    const { store, admission, errand } = this.#parts;
     admission.reset();
     admission.onQueued = (origin) => this.#scheduler.wake(origin);
     void activity.track(async () => {
-      await this.#starts.seed((secure, plain) => this.#downloader.meansPlain(secure, plain), activity.signal);
+      if (!errand)
+        await this.#starts.seed((secure, plain) => this.#downloader.meansPlain(secure, plain), activity.signal);
       await this.#session.begin();
-      this.#stage = 'starting';
+      this.#stage = errand ? 'checked' : 'starting';
       for (const origin of store.queue.origins()) this.#scheduler.wake(origin);
     });
     await this.#over.promise;
@@ -154,8 +159,9 @@ export class Crawl {
     admission.underWay.set(row.id, row);
     const outcome = await this.#fetcher.fetch(row, task, slot);
     if (admission.underWay.get(row.id) === row) admission.underWay.delete(row.id);
-    // The row stays queued when the fault is the network's.
-    if (outcome.kind === 'failed' && isUnreachable(outcome.failure)) await this.#isCutOff(outcome.failure, row.url);
+    // The row stays queued when the fault is the network's, unless someone is waiting to hear what became of it.
+    if (outcome.kind === 'failed' && isUnreachable(outcome.failure) && !this.#parts.errand)
+      await this.#isCutOff(outcome.failure, row.url);
     if (this.activity.signal.aborted) return;
     if (row.override === 'act') store.addresses.markActed(row);
     for (const next of this.#committer.commit(row, outcome)) {

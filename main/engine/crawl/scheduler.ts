@@ -44,7 +44,7 @@ export class Scheduler {
   #isClosed = false;
 
   constructor(
-    private readonly store: Pick<Store, 'queue' | 'addresses'>,
+    private readonly store: Pick<Store, 'addresses'> & { queue: Pick<Store['queue'], 'next'> },
     private readonly hosts: Hosts,
     private readonly worker: Worker,
   ) {

@@ -229,7 +229,7 @@ export class Downloader {
       if (status === 429) host.holdFor(backOffMs(failures + crowdings));
       if (!wasOurPace && ++failures > rules.settings.retries) return result;
       // A server that has gone refuses at once, and would be asked for the whole queue before the first retry.
-      if (reason === 'connection-refused' || reason === 'network-down') host.holdFor(backOffMs(1));
+      if (reason === 'connection-refused' || reason === 'network-down') host.holdFor(backOffMs(1), 'unavailable');
       await sleep(backOffMs(wasOurPace ? 1 : failures), undefined, { signal }).catch(() => {});
     }
   }
@@ -270,7 +270,11 @@ export class Downloader {
       if (status < 300 || response.location || (request.conditions && (status === 304 || status === 416))) {
         return await read(response, slot);
       }
-      if (status === 429 || status === 503) host.holdFor(Math.min(retryAfterMs(headers) ?? 0, LONGEST_WAIT_MS));
+      if (status === 429 || status === 503)
+        host.holdFor(
+          Math.min(retryAfterMs(headers) ?? 0, LONGEST_WAIT_MS),
+          status === 503 ? 'unavailable' : 'slow-down',
+        );
       const opening =
         status === 404 || status === 410 ? undefined : await readUpTo(response, CHALLENGE_BYTES).catch(() => undefined);
       return failed(url, failureOfStatus(status, headers, opening?.bytes));

@@ -71,11 +71,10 @@ export function perform({ store, admission }: Admitting, action: Action): void {
     case 'fetch': {
       const url = toAddress(action.url);
       if (!url) throw new Refusal('bad-input', `${action.url} is not a web address.`);
-      insist(
-        store,
-        admission.admit(url, { use: 'page', source: 'link', referrer: null, depth: 1, hops: 0 }),
-        'include',
-      );
+      const row = admission.admit(url, { use: 'page', source: 'link', referrer: null, depth: 1, hops: 0 });
+      // A saved page is asked for only when its file has gone.
+      mend(store, store.addresses.destination(row).id);
+      insist(store, row, 'include');
       return;
     }
     case 'dismiss':

@@ -11,12 +11,14 @@ export type Job =
   | { kind: 'update'; force?: boolean }
   /** Only the new settings and actions. */
   | { kind: 'apply' }
+  /** Also fetches what the actions ask for, and no more. */
+  | { kind: 'errand' }
   | { kind: 'undo' }
   | { kind: 'prune' }
   /** Rebuilds or fetches again the files of these ids, and retries what failed. */
   | { kind: 'repair'; damaged: number[] };
 
-export const usesNetwork = ({ kind }: Job): boolean => kind === 'copy' || kind === 'update' || kind === 'repair';
+export const usesNetwork = ({ kind }: Job): boolean => ['copy', 'update', 'repair', 'errand'].includes(kind);
 
 /** Turns a job into rows. From here on it is in the store, and any later run finishes it. */
 export function prepareJob(copy: OpenCopy, job: Job): void {
@@ -36,6 +38,7 @@ export function prepareJob(copy: OpenCopy, job: Job): void {
       for (const id of job.damaged) mend(store, id);
       return retryFailures(store);
     case 'apply':
+    case 'errand':
       return;
   }
 }

@@ -9,6 +9,7 @@ export const rankOf = ({ source, use }: Pick<Sighting, 'source' | 'use'>): numbe
 
 /** The addresses that are due a request. */
 export class Queue {
+  onAdd?: (row: AddressRow) => void;
   readonly #db: Database;
 
   constructor(db: Database) {
@@ -40,6 +41,7 @@ export class Queue {
   add(row: AddressRow, change: Partial<Sighting> & { override?: Override | null; reason?: Reason } = {}): void {
     const cleared = holdsSomething(row) ? {} : ({ state: 'waiting', reason: null, rule: null } as const);
     changeRow(this.#db, row, cleared, change, { queued: row.folded ? 0 : rankOf({ ...row, ...change }) });
+    this.onAdd?.(row);
   }
 
   /** Queues a row that led to another, and forgets where. */

@@ -49,16 +49,26 @@ export class CardWatch {
     else this.cards.withdraw('disk-low');
   }
 
+  /** At the end of a run. A section that the crawl has come to the end of is no runaway. */
+  settle(dir: string, isQueueEmpty: boolean): void {
+    const { maxPages, maxSize } = this.rules.settings;
+    for (const { id, kind } of this.cards.open()) {
+      if (kind === 'disk-low') this.checkDisk(dir);
+      if (kind === 'runaway' && isQueueEmpty && !maxPages && !maxSize) this.cards.withdraw(id);
+    }
+  }
+
   /** After a change of rules. */
   review(): void {
-    const { settings } = this.rules;
+    const { settings, scope } = this.rules;
     this.#sessionKeys = new SessionKeyWatch();
     this.#runaways = new RunawayWatch();
     const { filters } = settings;
     for (const card of this.cards.open()) {
       const isAnswered =
         (card.kind === 'suggested-rule' && this.#alreadyStrips(card.address, card.key)) ||
-        (card.kind === 'runaway' && filters.includes(card.filter)) ||
+        (card.kind === 'runaway' &&
+          (filters.includes(card.filter) || scope.judge(card.example as AddressRow['url'], 'page', 0))) ||
         (card.kind === 'rule-merges-pages' && !this.#stillMerges(card.examples));
       if (isAnswered) this.cards.withdraw(card.id);
     }
