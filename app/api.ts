@@ -150,6 +150,8 @@ export interface Api {
   /** Saves a download that was rejected for its type. */
   keep(id: string, url: string): Promise<void>;
   verify(id: string): Promise<Verification>;
+  /** Of a page that failed the proof, as `data:` addresses. */
+  screenshots(id: string, pageId: number): Promise<{ site?: string; copy?: string }>;
   repair(id: string): Promise<void>;
 
   ledger<Tab extends LedgerTab>(id: string, query: LedgerQuery<Tab>): Promise<LedgerPage<Tab>>;

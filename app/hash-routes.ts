@@ -4,6 +4,10 @@
  */
 export const ROUTE_KEY = 'sitefold-route';
 
+/** Likewise for a query that is sent by POST, whose body it holds. */
+export const POST_KEY = 'sitefold-post';
+export const isOwnKey = (name: string): boolean => name === ROUTE_KEY || name === POST_KEY;
+
 const ROUTED = new RegExp(`[?&]${ROUTE_KEY}=([^&#]*)$`);
 
 export const hasRoute = (address: string): boolean => address.includes(ROUTE_KEY) && ROUTED.test(address);

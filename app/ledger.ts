@@ -124,14 +124,25 @@ export interface DiffPart {
   text: string;
 }
 
+/** A page that shows less when it is opened from the folder than it did on the site. */
+export interface ProofFault {
+  id: number;
+  /** How many words, pictures and files it lacks, and how many errors it has that the site's had not. */
+  lacks: Record<'words' | 'pictures' | 'loads' | 'errors', number>;
+  /** From the top of the copy. */
+  screenshots: { site: string; copy: string };
+}
+
 export interface GapGroup {
   reason: Reason;
   count: number;
-  examples: { url: string; referrer: string | null }[];
+  examples: { url: string; referrer: string | null; proof?: ProofFault }[];
 }
 
 export interface Verification {
   files: number;
+  /** How many pages were opened in a browser, if that was asked for. */
+  opened?: number;
   /** Real gaps, kept apart from what the site or the user's rules left out. */
   gaps: GapGroup[];
   brokenOnSite: GapGroup[];

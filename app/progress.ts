@@ -34,13 +34,14 @@ export type Card = { id: string } & (
   | { kind: 'signed-out'; url: string }
   | { kind: 'disk-low'; freeBytes: number }
   | { kind: 'needs-browser'; url: string }
+  | { kind: 'not-proved' }
 );
 
 /** Why a run is holding still, or ended before its queue was empty. */
 export type Halt = 'user' | 'disk-full' | 'network-lost' | 'signed-out' | 'refused' | 'same-page';
 
 export interface Progress {
-  phase: 'starting' | 'copying' | 'paused' | 'linking';
+  phase: 'starting' | 'copying' | 'paused' | 'checking' | 'linking';
   updating: boolean;
   pausedBy?: Halt;
   counts: Counts;

@@ -114,6 +114,10 @@ const KEPT = {
   'file-damaged': explain('The saved file is not as it was written', 'Repair the copy.'),
   'link-broken': explain('A link in a saved page does not lead to its file', 'Repair the copy.'),
   'maybe-as-guest': explain('It may have come while you were signed out', 'Sign in, then resume.'),
+  'fails-offline': explain(
+    'Opened from the folder, the page shows less than it did on the site',
+    'Compare the two pictures. The page may need something that your rules left out, or that only the site can answer.',
+  ),
   'not-fetched': explain('Not copied yet', 'Resume the copy.'),
 };
 

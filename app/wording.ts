@@ -1,4 +1,5 @@
 import bytes from 'bytes';
+import type { ProofFault } from './ledger.ts';
 import type { Card, Halt, Progress, RunResult, UpdateSummary } from './progress.ts';
 import { type Explanation, type Failure, REASONS } from './reasons.ts';
 
@@ -45,6 +46,7 @@ export function progressSentence(progress: Progress): string {
   const saved = counts.pages === 0 && counts.saved > 0 ? counted(counts.saved, 'file') : counted(counts.pages, 'page');
   const done = updating ? `${counted(finishedRequests, 'address', 'addresses')} checked` : `${saved} saved`;
   if (phase === 'linking') return `${done}, linking them up`;
+  if (phase === 'checking') return `${done}, checking that they work`;
   if (counts.waiting === 0) return done;
   const left = phase === 'copying' ? timeLeft(progress) : undefined;
   return `${done}, about ${formatCount(counts.waiting)} to go${left ? `, ${left}` : ''}`;
@@ -140,10 +142,27 @@ export function cardText(card: Card): { title: string; body: string } {
       return { title: 'You were signed out', body: `${card.url} asks for a sign-in. Sign in again to get the rest.` };
     case 'disk-low':
       return { title: 'The disk is nearly full', body: `Only ${formatBytes(card.freeBytes)} is left.` };
+    case 'not-proved':
+      return {
+        title: 'No browser has checked this copy',
+        body: 'Its pages have scripts. What those load as you read, such as tables and further results, may be missing. Install Chrome, Chromium or Edge, then update the copy.',
+      };
     case 'needs-browser':
       return {
         title: 'Some pages need a browser',
         body: `${card.url} is built by scripts, and was saved without running them. Install Chrome, Chromium or Edge, then update the copy.`,
       };
   }
+}
+
+/** "It lacks 12 words and 1 picture" */
+export function lackSentence({ words, pictures, loads, errors }: ProofFault['lacks']): string {
+  const lacks = Object.entries({ word: words, picture: pictures, file: loads }).flatMap(([noun, count]) =>
+    count > 0 ? counted(count, noun) : [],
+  );
+  const parts = [
+    lacks.length > 0 && `lacks ${new Intl.ListFormat('en').format(lacks)}`,
+    errors > 0 && `has ${counted(errors, 'script error')}`,
+  ];
+  return `It ${parts.filter(Boolean).join(', and ')}.`;
 }

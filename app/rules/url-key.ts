@@ -1,4 +1,4 @@
-import { ROUTE_KEY } from '../hash-routes.ts';
+import { isOwnKey } from '../hash-routes.ts';
 import type { Settings } from '../project.ts';
 import { hostFolder } from './hosts.ts';
 import { fieldName, partsOf, percentDecoded, respell, withSingleSlashes } from './spelling.ts';
@@ -79,7 +79,7 @@ export function keyMaker({ stripQuery, keepTrackingKeys, foldUrls, hostAliases }
       if (field === '') continue;
       const name = percentDecoded(fieldName(field));
       // A hash route is another page, whatever the rules say of the query.
-      if (name !== ROUTE_KEY && (rule?.strips(name) || (dropsTracking && isTrackingKey(name)))) ignored?.add(name);
+      if (!isOwnKey(name) && (rule?.strips(name) || (dropsTracking && isTrackingKey(name)))) ignored?.add(name);
       else fields.push(field);
     }
     if (foldUrls) fields.sort(byName);

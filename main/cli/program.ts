@@ -114,6 +114,10 @@ function addReadingCommands(program: Command): void {
     .argument('<url>', "The page's address.")
     .action(async (dir, url, options) => (await inspect()).diff(dir, url, options));
   onCopy(program, 'verify', 'Check every file and link. Exits 1 if the copy has gaps.')
+    .option(
+      '--prove',
+      'Also open a sample of the pages from the folder in a browser, and compare them with the originals.',
+    )
     .option('--repair', 'Rebuild or fetch again whatever is missing.')
     .action(async (dir, options) => (await revise()).verify(dir, options));
   onCopy(program, 'search', 'Search the text of the saved pages.')

@@ -3,23 +3,28 @@ import type { Verification } from '../../app/ledger.ts';
 import { ACTING_WARNING } from '../../app/reasons.ts';
 import { counted } from '../../app/wording.ts';
 import * as queries from '../service/operations/queries.ts';
+import { installedBrowser } from '../service/system.ts';
 import { indented } from './advice.ts';
 import { plans, runAndSumUp, runJob } from './run-job.ts';
 import { withStatus } from './status-line.ts';
 import { gapSections, savedSentence } from './summary.ts';
 import { confirm, EXIT, interruption, type Line, type Output, print, printJson, styled, tell } from './terminal.ts';
 
-function verdict({ files, gaps }: Verification): Line {
+function verdict({ files, opened, gaps }: Verification): Line {
   if (files === 0) return styled('red', 'The copy holds no files');
   const count = gaps.reduce((sum, group) => sum + group.count, 0);
-  const checked = `${counted(files, 'file')} checked`;
+  const checked = `${counted(files, 'file')} checked${opened === undefined ? '' : `, ${counted(opened, 'page')} opened`}`;
   return count
     ? styled('yellow', `${checked}: ${counted(count, 'gap')}`)
     : styled('green', `${checked}: the copy is whole`);
 }
 
-export async function verify(dir: string, { repair, json }: Output & { repair?: boolean }): Promise<void> {
-  const check = () => withStatus('Checking', (onProgress) => queries.verify(dir, { onProgress }));
+export async function verify(
+  dir: string,
+  { repair, prove, json }: Output & { repair?: boolean; prove?: boolean },
+): Promise<void> {
+  const check = () =>
+    withStatus('Checking', (onProgress) => queries.verify(dir, { onProgress }, prove ? installedBrowser : undefined));
   let found = await check();
   if (repair && found.verification.gaps.length > 0) {
     const interrupted = interruption();

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { GapGroup, Verification } from '../../app/ledger.ts';
+import type { GapGroup, ProofFault, Verification } from '../../app/ledger.ts';
 import type { Counts, RunResult, UpdateSummary } from '../../app/progress.ts';
 import { REASONS } from '../../app/reasons.ts';
 import { remedyForReason } from '../../app/remedies.ts';
@@ -10,6 +10,7 @@ import {
   formatCount,
   formatDuration,
   haltSentence,
+  lackSentence,
   outcomeHeadline,
   updateSentence,
 } from '../../app/wording.ts';
@@ -29,13 +30,19 @@ export const section = (heading: string, lines: Line[]): Line[] =>
   lines.length ? ['', styled('bold', heading), ...indented(lines)] : [];
 
 /** Each cause with a few of its addresses, and with `subject` also what to do about it. */
+const proofLines = ({ lacks, screenshots: { site, copy } }: ProofFault, dir: string): Line[] =>
+  indented([lackSentence(lacks), `On the site: ${join(dir, site)}`, `In the copy: ${join(dir, copy)}`]);
+
 function gapLines(groups: GapGroup[], subject?: Subject): Line[] {
   return groups.flatMap(({ reason, count, examples }) => [
     `${REASONS[reason].says}: ${formatCount(count)}`,
     ...indented([
       ...examples
         .slice(0, EXAMPLES_SHOWN)
-        .map(({ url, referrer }): Line => [url, styled('dim', referrer ? `  (linked from ${referrer})` : '')]),
+        .flatMap(({ url, referrer, proof }): Line[] => [
+          [url, styled('dim', referrer ? `  (linked from ${referrer})` : '')],
+          ...(proof ? proofLines(proof, subject?.dir ?? '') : []),
+        ]),
       ...(subject ? nextStep(reason, examples[0]?.url ?? '', subject) : []),
     ]),
   ]);

@@ -29,14 +29,16 @@ function toBrowserCookie(cookie: Cookie): BrowserCookie {
   };
 }
 
-/** Lives in memory only, and grants a site nothing. */
-function untrustedSession(): Session {
+/** Lives in memory only, and grants a site nothing. The proof opens files, and its tab lets through only the copy's own. */
+function untrustedSession(mayOpenFiles: boolean): Session {
   const session = sessions.fromPartition(`site-${randomUUID()}`, { cache: false });
   session.setPermissionRequestHandler((_contents, _permission, decide) => decide(false));
   session.setPermissionCheckHandler(() => false);
   session.setSpellCheckerEnabled(false);
   session.on('will-download', (event) => event.preventDefault());
-  session.webRequest.onBeforeRequest(({ url }, decide) => decide({ cancel: !WEB_SCHEMES.test(url) }));
+  session.webRequest.onBeforeRequest(({ url }, decide) =>
+    decide({ cancel: !WEB_SCHEMES.test(url) && !(mayOpenFiles && url.startsWith('file:')) }),
+  );
   return session;
 }
 
@@ -84,7 +86,7 @@ function attach(
 /** Electron's own Chromium: hidden windows to render in, or a visible one to sign in with. */
 export const openElectronBrowser: OpenBrowser = async (purpose, route): Promise<DevtoolsPort> => {
   await app.whenReady();
-  const session = untrustedSession();
+  const session = untrustedSession(purpose === 'render');
   const closeDeadEnd = purpose === 'render' ? await cutOff(session) : undefined;
   if (route?.proxy) await session.setProxy({ proxyRules: proxyRule(route.proxy), proxyBypassRules: PROXY_EVERYTHING });
   const listeners: ((event: DevtoolsEvent) => void)[] = [];

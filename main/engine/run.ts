@@ -4,6 +4,7 @@ import type { Project, Settings } from '../../app/project.ts';
 import type { Interruption } from './crawl/activity.ts';
 import { Crawl } from './crawl/crawl.ts';
 import { Errand } from './crawl/errand.ts';
+import type { Rendering } from './crawl/rendering.ts';
 import { Downloader } from './download/downloader.ts';
 import { Hosts } from './download/hosts.ts';
 import { networkSource, type ResponseSource } from './download/response.ts';
@@ -14,7 +15,7 @@ import { readProject, writeProject } from './project.ts';
 import type { OpenBrowser } from './render/devtools.ts';
 import { perform } from './revise/actions.ts';
 import { applyRules, changesOnlyPace } from './revise/apply.ts';
-import { finishFolder, resultOf } from './revise/finish.ts';
+import { finishFolder, linkUp, resultOf } from './revise/finish.ts';
 import { type Job, prepareJob, usesNetwork } from './revise/jobs.ts';
 import { cleanOldSecrets } from './revise/old-secrets.ts';
 import { type OpenCopy, openCopy } from './revise/open-copy.ts';
@@ -269,6 +270,7 @@ export class Run {
       source: this.#source,
       hosts: this.#hosts,
       browser: { openBrowser: this.#options.openBrowser, secrets: () => this.#client.secrets() },
+      afterwards: (rendering, signal) => this.#checkUp(rendering, signal),
       lookAround: async (...site) => this.#mergeCheck?.look(...site),
       watchers: [
         (row, outcome) => {
@@ -278,6 +280,17 @@ export class Run {
         },
       ],
     });
+  }
+
+  async *#checkUp(rendering: Rendering, signal: AbortSignal): AsyncGenerator<void> {
+    const copy = this.#copy;
+    if (!this.#options.openBrowser || copy.rules.settings.render === 'never') return;
+    const { Checkup } = await import('./replay/checkup.ts');
+    const onStart = (): void => {
+      this.#phase = 'checking';
+    };
+    const linkUpNow = (): Promise<void> => linkUp(copy, false).finally(() => copy.admission.reset());
+    yield* new Checkup({ ...copy, dir: this.#options.dir, rendering, signal, onStart, linkUp: linkUpNow }).steps();
   }
 
   async #waitWhilePaused(): Promise<void> {

@@ -76,6 +76,7 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   previewRules: [id, settings],
   trace: [id, text, settings.optional()],
   diff: [id, rowId],
+  screenshots: [id, rowId],
   readerUrl: [id, text.optional()],
   search: [id, text, z.int().positive().optional()],
   exportCopy: [id, z.enum(EXPORT_FORMATS), text],

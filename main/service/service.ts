@@ -166,6 +166,7 @@ export function createService(platform: Platform): Service {
     queryKeys: (id) => pool.brief((queries) => queries.queryKeys(dirOf(id))),
     previewRules: (id, change) => pool.brief(async (queries) => queries.previewRules(...(await draftOf(id, change)))),
     trace: (id, url, change) => pool.brief(async (queries) => queries.trace(...(await draftOf(id, change)), url)),
+    screenshots: (id, pageId) => pool.brief((queries) => queries.screenshots(dirOf(id), pageId)),
     diff: (id, addressId) => pool.brief((queries) => queries.diff(dirOf(id), addressId)),
 
     readerUrl: (id, path) => reading.readerUrl(id, path),

@@ -11,6 +11,7 @@ import { closeDialog, DialogButtons } from '../shared/dialogs.tsx';
 import { shortUrl } from '../shared/format.ts';
 import { ErrorNotice, Notice } from '../shared/Notice.tsx';
 import { useTaskPercent } from '../state/tasks.ts';
+import { Screenshots } from './Screenshots.tsx';
 
 /** Offered where one change deals with the whole group. Fix, below, covers trying again. */
 function GroupRemedy({ id, group: { reason, examples } }: { id: string; group: GapGroup }) {
@@ -43,11 +44,14 @@ function Causes({ id, title, groups }: { id: string; title: string; groups: GapG
             <span className="tally">{formatCount(group.count)}</span>
           </summary>
           <Text size="sm">{REASONS[group.reason].next}</Text>
-          {group.examples.map(({ url, referrer }) => (
-            <Text key={`${url} ${referrer}`} size="xs" c="dimmed" mt={4} className="wraps">
-              {shortUrl(url)}
-              {referrer && `, linked from ${shortUrl(referrer)}`}
-            </Text>
+          {group.examples.map(({ url, referrer, proof }) => (
+            <div key={`${url} ${referrer}`}>
+              <Text size="xs" c="dimmed" mt={4} className="wraps">
+                {shortUrl(url)}
+                {referrer && `, linked from ${shortUrl(referrer)}`}
+              </Text>
+              {proof && <Screenshots id={id} fault={proof} />}
+            </div>
           ))}
           <GroupRemedy id={id} group={group} />
         </details>

@@ -14,7 +14,8 @@ function buttonFor(card: Card, { id, progress }: Copy): [label: string, action: 
   const remedy = remedyForCard(card);
   if (remedy) return [remedy.label, () => carryOut(id, remedy)];
   // The other cards are about the computer, and not about the copy.
-  if (card.kind === 'needs-browser') return ['Get Chrome', () => api.openExternal('https://www.google.com/chrome/')];
+  if (card.kind === 'needs-browser' || card.kind === 'not-proved')
+    return ['Get Chrome', () => api.openExternal('https://www.google.com/chrome/')];
   return progress?.phase === 'copying'
     ? ['Pause to free space', () => api.pause(id)]
     : ['Show in folder', () => api.showInFolder(id)];

@@ -92,7 +92,7 @@ export function Ending({ copy }: { copy: Copy }) {
       {outcome?.ending === 'gaps' && (
         <Group className="panel-foot" gap="xs" wrap="nowrap">
           <Text size="sm" className="fill">
-            Some files could not be copied. Fix tries them again, and leaves the rest as it is.
+            Some files could not be copied, or do not work offline. Fix tries them again, and leaves the rest as it is.
           </Text>
           <ActionButton size="xs" variant="default" action={() => openVerify(copy)}>
             See the causes

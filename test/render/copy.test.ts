@@ -21,6 +21,7 @@ test('apps with path routes and hash routes are copied unasked, and every page r
     '*': APP,
     '/robots.txt': file('text/plain', 'User-agent: *\nDisallow: /private'),
     '/app.js': js(`const route = location.hash.slice(1) || location.pathname;
+      onhashchange = () => location.reload();
       const { show } = await import(['', 'views', 'page'].join('/') + '.js');
       await fetch(['', 'private'].join('/')).catch(() => {});
       show(await (await fetch('/api?route=' + route)).json());`),
@@ -50,16 +51,15 @@ test('apps with path routes and hash routes are copied unasked, and every page r
   const home = pathToFileURL(join(made.dir, site.folder, 'index.html')).href;
   await tab.goto(home);
   for (const title of ['Home', 'Teapot', 'Guide', 'End', 'Home']) {
-    await tab.waitForLoadState();
-    expect(await tab.evaluate('[root.textContent, document.images[0].naturalWidth]')).toEqual([`${title}next`, 1]);
+    await tab.waitForFunction(`window.root?.textContent === '${title}next' && document.images[0].naturalWidth === 1`);
     await tab.click('a');
   }
 });
 
-test('an ordinary site never starts a browser, and --no-render starts none for a shell', async () => {
+test('a site without scripts never starts a browser, and --no-render starts none for a shell', async () => {
   const openBrowser = vi.fn();
   const site = await serve({
-    '/': page('Home', `<p>Words.</p>${links('/about')}<script src="/app.js"></script>`),
+    '/': page('Home', `<p>Words.</p>${links('/about')}`),
     '/about': page('About'),
     '/app.js': js('1'),
     '/shell': APP,

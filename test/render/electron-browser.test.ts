@@ -72,7 +72,7 @@ test('a rendering window is hidden, sandboxed, granted nothing and cut off', asy
   expect(handlerOf(window.webContents.setWindowOpenHandler)({})).toEqual({ action: 'deny' });
   const decide = vi.fn();
   handlerOf(session.setPermissionRequestHandler)(null, 'media', decide);
-  handlerOf(session.webRequest.onBeforeRequest)({ url: 'file:///notes.txt' }, decide);
+  handlerOf(session.webRequest.onBeforeRequest)({ url: 'sitefold://app/notes.txt' }, decide);
   session.emit('will-download', { preventDefault: () => decide('no download') });
   expect(decide.mock.calls.flat()).toEqual([false, { cancel: true }, 'no download']);
 

@@ -1,4 +1,5 @@
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
+import { chunkFolder, liesAmong } from '../links/chunks.ts';
 import type { Scan } from '../links/scan.ts';
 import type { Addresses } from '../store/addresses.ts';
 import { type AddressRow, answeredAt, originOf } from '../store/rows.ts';
@@ -6,6 +7,8 @@ import type { Admission } from './admission.ts';
 import type { Rules } from './rules.ts';
 
 const MOST_GUESSES = 1000;
+/** A widget from another site may come in hundreds of languages. What it really loads is recorded in a browser. */
+const MOST_FOREIGN_CHUNKS = 50;
 
 /** Tries the files that a site's own scripts seem to name. */
 export class Guesses {
@@ -17,16 +20,23 @@ export class Guesses {
     private readonly admission: Admission,
   ) {}
 
-  tryThose(row: AddressRow, { references }: Scan, base: Address): void {
+  tryThose(row: AddressRow, { references, chunks = [] }: Scan, base: Address): void {
     const { addresses, rules, admission } = this;
-    const guesses = references.filter(({ kind }) => kind === 'guess');
+    if (chunks.length > 0) this.#tryChunks(row, chunks);
+    const isChunk = new Set(chunks);
+    const guesses = references.filter(({ kind, value }) => kind === 'guess' && !isChunk.has(value));
     if (guesses.length === 0 || this.#tried.size >= MOST_GUESSES) return;
     // A script's names mean something beside the script, or beside the page that runs it.
     const page = addresses.pageBehind(row);
     if (!page || originOf(answeredAt(page)) !== originOf(answeredAt(row))) return;
     if (page.use !== 'page' && !rules.scope.contains(page.url)) return;
+    const scripts = references.flatMap(
+      ({ value, use, kind }) => (page === row && use === 'script' && kind === 'link' && toAddress(value, base)) || [],
+    );
     for (const { value, use } of guesses) {
-      for (const from of page === row ? [base] : [base, answeredAt(page)]) {
+      const bundle = (use === 'script' || use === 'style') && scripts.find((script) => liesAmong(value, script));
+      const places = page === row ? [base] : [base, answeredAt(page)];
+      for (const from of bundle ? [chunkFolder([value], bundle)] : places) {
         const url = toAddress(value.replace(/\?.*/s, ''), from);
         if (!url || originOf(url) !== originOf(from) || this.#tried.has(url) || this.#tried.size >= MOST_GUESSES)
           continue;
@@ -34,6 +44,16 @@ export class Guesses {
         if (!addresses.leader(rules.keys.keyOf(url))) this.#tried.add(url);
         admission.link(url, use, 'guess', row);
       }
+    }
+  }
+
+  #tryChunks(script: AddressRow, names: string[]): void {
+    const page = this.addresses.pageBehind(script);
+    if (page && page.origin !== script.origin && names.length > MOST_FOREIGN_CHUNKS) return;
+    const folder = chunkFolder(names, answeredAt(script));
+    for (const name of names) {
+      const url = toAddress(name, folder);
+      if (url) this.admission.link(url, /\.css(\?|$)/.test(name) ? 'style' : 'script', 'guess', script);
     }
   }
 }

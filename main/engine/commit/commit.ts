@@ -140,16 +140,14 @@ export class Committer {
     let written: FileSize = { bytes: received.size, checksum };
     if (document?.original && links) {
       const { snapshot, bytes, scan } = document;
-      written = writeDocument(
-        this.parts,
-        { id: row.id, path: name.path },
-        snapshot ?? bytes,
-        scan,
-        links,
-        snapshot ? undefined : checksum,
-      );
+      written = writeDocument(this.parts, { id: row.id, path: name.path }, snapshot ?? bytes, scan, links, {
+        sourceChecksum: snapshot ? undefined : checksum,
+      });
     } else if ('file' in body) staging.put(body.file, name.path);
     else staging.write(body.bytes, name.path);
+    // A snapshot's scan says nothing of the scripts that made it. Those are read when the copy is finished.
+    if (document?.scan.scripting && !document.snapshot)
+      store.scripts.notePage(row.id, arrived.content, document.scan.scripting);
     store.responses.keep(row.id, received.headers, document?.original, document?.snapshot);
     store.addresses.markSaved(row, received.facts, { ...name, ...written }, received.trouble);
   }

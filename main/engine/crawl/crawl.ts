@@ -34,6 +34,8 @@ export interface CrawlParts extends Admitting, Mirror {
   errand?: Errand;
   /** Work beside the crawl that needs the site. It is called now and then, and once more when the queue is empty. */
   lookAround?(downloader: Downloader, signal: AbortSignal): Promise<void>;
+  /** Work that follows once the queue is empty. It goes on each time that what it has queued is fetched. */
+  afterwards?(rendering: Rendering, signal: AbortSignal): AsyncGenerator<void>;
 }
 
 /** How long one look at the network answers for every request that fails. */
@@ -58,6 +60,7 @@ export class Crawl {
   readonly #over = Promise.withResolvers<void>();
   #stage: 'seeding' | 'starting' | 'copying' | 'checked' = 'seeding';
   #isLookingAround = false;
+  #afterwards?: AsyncGenerator<void>;
   #probe?: { at: number; answers: Promise<boolean> };
 
   constructor(parts: CrawlParts) {
@@ -115,6 +118,7 @@ export class Crawl {
       this.#session.observe(row, outcome);
       for (const origin of parts.errand?.followNeeds(row) ?? []) scheduler.wake(origin);
     });
+    if (!parts.errand) this.#afterwards = parts.afterwards?.(this.#rendering, activity.signal);
   }
 
   /** Resolves once nothing is under way any more: with undefined if the queue ran out. */
@@ -238,6 +242,12 @@ export class Crawl {
       if (activity.working === 0 && this.#scheduler.isIdle && this.#stage !== 'checked') {
         this.#stage = 'checked';
         this.lookAround();
+      }
+      const afterwards = activity.working === 0 && this.#scheduler.isIdle && this.#afterwards;
+      if (afterwards) {
+        void activity.track(async () => {
+          if ((await afterwards.next()).done) this.#afterwards = undefined;
+        });
       }
     }
     if (activity.working === 0 && (activity.signal.aborted || this.#scheduler.isIdle)) this.#over.resolve();

@@ -1,17 +1,19 @@
-import { readFileSync } from 'node:fs';
-import { hasRoute, liveAddress, withoutRoute } from '../../../app/hash-routes.ts';
+import { hasRoute, liveAddress, routeAddress, withoutRoute } from '../../../app/hash-routes.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
 import type { Admitting } from '../admit/admission.ts';
 import type { SiteResponse } from '../download/response.ts';
 import { userAgentOf } from '../fetch/client.ts';
-import type { Secrets } from '../fetch/secrets.ts';
+import { hasCredentials, type Secrets } from '../fetch/secrets.ts';
 import type { Scan } from '../links/scan.ts';
 import type { Mirror } from '../mirror/staging.ts';
 import type { Rendered } from '../process/process.ts';
 import { type BrowserCookie, INSTALL_A_BROWSER, type OpenBrowser } from '../render/devtools.ts';
-import type { Answer, Answerer, Question, Renderer } from '../render/renderer.ts';
+import { PressMemory } from '../render/pressing.ts';
+import type { Answer, Answerer, Rendered as Opened, Question, Renderer } from '../render/renderer.ts';
+import { storedAnswer, storedCopyOf } from '../render/stored-answers.ts';
+import type { Wishes } from '../render/tab.ts';
 import { looksLikeSignIn } from '../signs/account.ts';
-import type { AddressRow } from '../store/rows.ts';
+import { type AddressRow, answeredAt } from '../store/rows.ts';
 import type { Activity } from './activity.ts';
 import type { Scheduler } from './scheduler.ts';
 
@@ -24,8 +26,6 @@ type RenderingParts = Admitting & Mirror & { scheduler: Scheduler; activity: Act
 
 /** With this many pages waiting for a tab, no more are fetched. */
 const LONGEST_LINE = 16;
-const LARGEST_ANSWER = 64 * 2 ** 20;
-const NO_BODY = Buffer.alloc(0);
 /** Noted on the saved page, so that an update or a repair renders it even if the site has not changed. */
 const NO_BROWSER = { failure: { reason: 'render-failed', detail: INSTALL_A_BROWSER } } as const;
 
@@ -44,7 +44,11 @@ export class Rendering {
   #renderer?: Promise<Renderer>;
   #hasNoBrowser = false;
 
-  constructor(private readonly parts: RenderingParts) {}
+  readonly pressMemory: PressMemory;
+
+  constructor(private readonly parts: RenderingParts) {
+    this.pressMemory = new PressMemory(hasCredentials(parts.browser.secrets()));
+  }
 
   get hasRoom(): boolean {
     return this.#inLine.size < LONGEST_LINE;
@@ -53,9 +57,8 @@ export class Rendering {
   /** The page as its scripts leave it. Undefined for a page that needs no browser. */
   async snapshot(row: AddressRow, response: SiteResponse, body: Buffer, scan: Scan): Promise<Rendered | undefined> {
     const { url } = response;
-    const { store, rules, activity, browser } = this.parts;
-    const { openBrowser } = browser;
-    if (!this.#isWanted(row, response, scan) || !openBrowser) return undefined;
+    const { store, activity, browser } = this.parts;
+    if (!this.#isWanted(row, response, scan) || !browser.openBrowser) return undefined;
     if (this.#hasNoBrowser) return NO_BROWSER;
 
     // The browser is to read the page as the engine did, whatever the header said.
@@ -64,16 +67,9 @@ export class Rendering {
     this.#inLine.set(row.id, own);
     activity.announce(row.id);
     try {
-      this.#renderer ??= import('../render/renderer.ts').then(({ createRenderer }) =>
-        createRenderer({
-          openBrowser,
-          userAgent: userAgentOf(rules.settings, browser.secrets()),
-          cookiesFor: (page) => this.#readableCookies(page),
-        }),
-      );
-      const answer: Answerer = async (question) =>
-        question.main || question.url === withoutRoute(url) ? own : activity.track(() => this.#answer(question, row));
-      const result = await (await this.#renderer).render(url, answer, activity.signal);
+      // A frozen page has no scripts, so nothing that its controls would load is of use.
+      const press = store.scripts.verdictOn(row.id) === 'frozen' ? undefined : this.pressMemory;
+      const result = await this.#render(row, url, own, 'link', { press });
       if (result === 'no-browser') {
         this.#hasNoBrowser = true;
         store.cards.raise({ id: 'needs-browser', kind: 'needs-browser', url });
@@ -82,10 +78,64 @@ export class Rendering {
       if ('failure' in result) return result;
       store.cards.withdraw('needs-browser');
       const wasSentToSignIn = isSignInPage(result.endedAt) && !isSignInPage(liveAddress(url));
-      return wasSentToSignIn ? { failure: { reason: 'sign-in' } } : { snapshot: Buffer.from(result.html) };
+      if (wasSentToSignIn) return { failure: { reason: 'sign-in' } };
+      this.admitFound(row, result.links);
+      return { snapshot: Buffer.from(result.html) };
     } finally {
       this.#inLine.delete(row.id);
     }
+  }
+
+  /** Opens a page that is saved already. What it asks for and does not get is no gap unless the site is at fault. */
+  async open(row: AddressRow, wishes: Wishes): Promise<Opened> {
+    const own = storedAnswer(storedCopyOf(this.parts), row);
+    if (!own) return { failure: { reason: 'file-missing' } };
+    if (this.#hasNoBrowser) return 'no-browser';
+    const result = await this.#render(row, answeredAt(row), own, 'guess', wishes);
+    this.#hasNoBrowser = result === 'no-browser';
+    return result;
+  }
+
+  /** Lets in the pages that a page's scripts and controls have linked to. */
+  admitFound(page: AddressRow, links: string[]): void {
+    const { rules, admission, activity } = this.parts;
+    for (const link of activity.signal.aborted ? [] : links) {
+      const url = toAddress((link.startsWith(`${page.origin}/`) && routeAddress(link)) || link);
+      if (url && rules.scope.contains(url)) admission.link(url, 'page', 'link', page);
+    }
+  }
+
+  /** Asks for a saved page in full, so that it is rendered this time. */
+  fetchAgain(row: AddressRow): void {
+    this.parts.store.queue.add(row);
+    this.parts.scheduler.hurry(row, { headers: {} });
+  }
+
+  renderer(): Promise<Renderer> {
+    const { rules, browser } = this.parts;
+    this.#renderer ??= import('../render/renderer.ts').then(({ createRenderer }) =>
+      createRenderer({
+        openBrowser: browser.openBrowser ?? (async () => undefined),
+        userAgent: userAgentOf(rules.settings, browser.secrets()),
+        cookiesFor: (page) => this.#readableCookies(page),
+      }),
+    );
+    return this.#renderer;
+  }
+
+  async #render(
+    row: AddressRow,
+    url: Address,
+    own: Answer,
+    source: AddressRow['source'],
+    wishes: Wishes,
+  ): Promise<Opened> {
+    const { activity } = this.parts;
+    const answer: Answerer = async (question) =>
+      question.main || question.url === withoutRoute(url)
+        ? own
+        : activity.track(() => this.#answer(question, row, source));
+    return (await this.renderer()).render(url, answer, activity.signal, wishes);
   }
 
   async close(): Promise<void> {
@@ -94,7 +144,10 @@ export class Rendering {
 
   #isWanted(row: AddressRow, { url, headers }: SiteResponse, scan: Scan): boolean {
     const { settings, scope } = this.parts.rules;
-    const isEmpty = scan.scriptShell || hasRoute(url);
+    const isEmpty =
+      scan.scriptShell ||
+      hasRoute(url) ||
+      (row.state === 'saved' && this.parts.store.scripts.verdictOn(row.id) === 'frozen');
     if (settings.render === 'never' || (settings.render === 'auto' && !isEmpty)) return false;
     // A snapshot is HTML, which a file saved as XHTML could not hold.
     if (headers['content-type']?.includes('xhtml')) return false;
@@ -130,20 +183,38 @@ export class Rendering {
   }
 
   /** What a page asks for is an ordinary address of the copy, so every rule applies and it is fetched once. */
-  async #answer({ url, use, headers }: Question, page: AddressRow): Promise<Answer | undefined> {
+  async #answer(
+    { url, use, headers }: Question,
+    page: AddressRow,
+    given: AddressRow['source'],
+  ): Promise<Answer | undefined> {
     const { store, rules, admission, scheduler, activity } = this.parts;
     const { signal } = activity;
     if (signal.aborted) return undefined;
     const isNew = !store.addresses.leader(rules.keys.keyOf(url));
-    const { id } = admission.link(url, use, 'link', page);
+    // A frame that a script adds from elsewhere is nearly always an advertisement, and brings many more.
+    if (isNew && given === 'guess' && use === 'frame' && !rules.scope.contains(url)) return undefined;
+    let source = given;
+    const { id } = admission.link(url, use, source, page);
+    if (use === 'asset') store.scripts.markRead(id);
     const scriptHeaders = use === 'asset' ? headers : undefined;
     if (isNew && scriptHeaders) this.#askedAsScript.add(id);
     while (!signal.aborted) {
       const asked = store.addresses.byId(id) as AddressRow;
       const row = (asked.folded && store.addresses.leader(asked.key)) || asked;
       if (this.#inLine.has(row.id)) return this.#inLine.get(row.id);
+      if (
+        source === 'guess' &&
+        row.reason === 'wrong-guess' &&
+        (row.status ?? 0) >= 500 &&
+        row.origin === page.origin
+      ) {
+        source = 'link';
+        admission.link(url, use, source, page);
+        continue;
+      }
       if (!row.queued) {
-        if (!this.#needsAskingAgain(row, headers)) return this.#stored(row);
+        if (!this.#needsAskingAgain(row, headers)) return storedAnswer(storedCopyOf(this.parts), row);
         this.#askedAsScript.add(row.id);
         store.queue.add(row);
       }
@@ -151,26 +222,5 @@ export class Rendering {
       await activity.news(row.id);
     }
     return undefined;
-  }
-
-  #stored(row: AddressRow): Answer | undefined {
-    const { store, staging } = this.parts;
-    if (row.state === 'redirected') {
-      const location = store.addresses.byId(row.redirectTo ?? 0)?.url ?? '';
-      return { status: 302, headers: { ...store.responses.headers(row.id), location }, body: NO_BODY };
-    }
-    const file = store.addresses.destination(row);
-    if (file.path === null || file.bytes > LARGEST_ANSWER) {
-      return row.state === 'failed' && row.status ? { status: row.status, headers: {}, body: NO_BODY } : undefined;
-    }
-    const { headers = {}, body } = store.responses.original(file.id) ?? {};
-    if (body) return { status: 200, headers, body };
-    staging.settle(file.path);
-    try {
-      return { status: 200, headers, body: readFileSync(staging.locate(file.path)) };
-    } catch {
-      // Someone has removed the file. That is for a repair to mend, and must not end the copy.
-      return undefined;
-    }
   }
 }

@@ -10,6 +10,7 @@ import { originOf } from '../store/rows.ts';
 import { cautionFor } from './caution.ts';
 import { isUnreachable } from './failures.ts';
 import type { Host, Hosts, Slot } from './hosts.ts';
+import { postedQuery } from './posted-queries.ts';
 import { type Finding, REFUSALS, Relief } from './relief.ts';
 import { type ResponseSource, readUpTo, type SiteResponse } from './response.ts';
 import { Robots, type RobotsAnswer, type RobotsCache } from './robots.ts';
@@ -293,12 +294,15 @@ export class Downloader {
     const { pacer } = host;
     await host.turn(signal);
     if (signal.aborted) return { failure: { reason: 'stopped' } };
-    const conditions = request.conditions?.(url);
+    const posted = postedQuery(url);
+    const conditions = posted ? { headers: { 'content-type': 'application/json' } } : request.conditions?.(url);
     const headers = { ...request.headers, ...conditions?.headers };
     const ticket = pacer.begin();
     host.asking++;
     const reply = await source.get({
-      url: withoutRoute(url),
+      url: posted?.url ?? withoutRoute(url),
+      method: posted && 'POST',
+      body: posted && Buffer.from(posted.body),
       referrer: referrer && withoutRoute(referrer),
       identity: conditions?.identity,
       use,

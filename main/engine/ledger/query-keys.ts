@@ -1,4 +1,4 @@
-import { ROUTE_KEY } from '../../../app/hash-routes.ts';
+import { isOwnKey } from '../../../app/hash-routes.ts';
 import type { HostKeys } from '../../../app/ledger.ts';
 import { fieldName, partsOf, percentDecoded } from '../../../app/rules/spelling.ts';
 import { keyInRule } from '../../../app/rules/strip-query.ts';
@@ -21,8 +21,7 @@ export function queryKeys(store: Store): HostKeys[] {
     seen.count++;
     for (const key of new Set(query.split('&').map((field) => percentDecoded(fieldName(field))))) {
       const count = seen.keys.get(key) ?? 0;
-      if (key !== '' && key !== ROUTE_KEY && (count > 0 || seen.keys.size < COUNTED_KEYS))
-        seen.keys.set(key, count + 1);
+      if (key !== '' && !isOwnKey(key) && (count > 0 || seen.keys.size < COUNTED_KEYS)) seen.keys.set(key, count + 1);
     }
   }
   return [...hosts]

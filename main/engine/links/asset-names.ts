@@ -5,7 +5,7 @@ const EXTENSIONS: Partial<Record<LinkUse, string>> = {
   style: 'css',
   script: 'js mjs',
   font: 'woff woff2 ttf otf eot',
-  media: 'mp3 mp4 m4a m4v webm ogg oga ogv opus wav flac mov',
+  media: 'mp3 mp4 m4a m4v webm ogg oga ogv opus wav flac mov m3u8 mpd',
   asset: 'json wasm vtt pdf swf glb gltf',
 };
 

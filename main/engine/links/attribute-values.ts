@@ -60,3 +60,20 @@ export function findInData(name: string, value: Source, findings: Findings, sour
     if (use) add(roleOf(use, 'tentative'));
   }
 }
+
+const WIDTH_SLOT = /\{width\}|%7Bwidth%7D/gi;
+const [USUAL_WIDTH, GREATEST_WIDTH] = [1024, 2048];
+
+/**
+ * A lazy loader fills in `{width}` from a list, to suit the screen. One large size is saved, and takes the pattern's
+ * place. Returns false for a value that has no such slot.
+ */
+export function findInWidthPattern(value: Source, findings: Findings, listOfWidths: () => string): boolean {
+  const pattern = wholeText(value).trim();
+  if (pattern.search(WIDTH_SLOT) < 0 || /\s/.test(pattern)) return false;
+  const widths = (listOfWidths().match(/\d+/g) ?? [USUAL_WIDTH]).map(Number).sort((a, b) => a - b);
+  const width = widths.findLast((each) => each <= GREATEST_WIDTH) ?? widths[0];
+  const address = pattern.replace(WIDTH_SLOT, String(width));
+  findings.addAs(address, value, 0, value.view.length, roleOf('image', 'tentative'), Syntax.plain);
+  return true;
+}

@@ -4,7 +4,7 @@ import { isUtf16, viewOf } from './source.ts';
 import { Dialect, TagReader } from './tag-reader.ts';
 import { wordSet } from './vocabulary.ts';
 
-export type Format = 'html' | 'xml' | 'css' | 'script' | 'manifest';
+export type Format = 'html' | 'xml' | 'css' | 'script' | 'manifest' | 'playlist' | 'dash';
 
 /** A change to a document's bytes that does not depend on where its links lead. */
 export interface Edit {

@@ -132,6 +132,11 @@ export class Findings {
     this.indexOf(value, roleOf(use, 'tentative'));
   }
 
+  /** Notes a file that the document needs, and whose address it gives only as a pattern. */
+  require(value: string, use: LinkUse): void {
+    this.indexOf(value, roleOf(use));
+  }
+
   remove(source: Source, start: number, end: number): void {
     this.edit({ start: source.offset(start), end: source.offset(end), text: '' });
   }

@@ -1,5 +1,5 @@
 import { useOfPlainAddress } from './asset-names.ts';
-import { findInData, findInRefresh, findInSrcset } from './attribute-values.ts';
+import { findInData, findInRefresh, findInSrcset, findInWidthPattern } from './attribute-values.ts';
 import { findInCss } from './css.ts';
 import { type Findings, LIVE, LONGEST_PREFIX, NONE, type Role, roleOf } from './findings.ts';
 import {
@@ -14,25 +14,32 @@ import {
 } from './html-roles.ts';
 import { findInImportMap, type MappedFolders } from './json.ts';
 import { findImports, guessAssets, guessPage, guessPages } from './script.ts';
+import { needsReplay, ScriptingNotes, Trait } from './scripting.ts';
 import { partOf, type Source, unescapedPartOf, wholeText } from './source.ts';
-import { Syntax } from './syntax.ts';
+import { joinAddress, Syntax } from './syntax.ts';
 import { type Attribute, Dialect, TagReader } from './tag-reader.ts';
 import { isRunnable, tidyText } from './visible.ts';
 import { wordSet } from './vocabulary.ts';
 
 const HOLDS_CSS = wordSet('style fill stroke filter mask clip-path marker-start marker-mid marker-end');
+/** A script may make a link of one of these. On a button, the same address could be an action. */
+const ROWS = wordSet('tr td li article');
+const ROW_ADDRESS = /^data-(href|url|link)$/;
+const ROW_HANDLER = /\blocation(?:\.href)?\s*=\s*(["'])([^"'\s]+)\1\s*;?\s*$/;
+const SEARCH_FIELD = /^(q|s|query|k(ey)?w(ords?)?)$|search/;
 const LINKS = new Dialect(
   [
     ...SRC_ROLES.keys(),
     ...HREF_ROLES.keys(),
     ...TAKES_BACKGROUND,
+    ...ROWS,
     ...wordSet('base link meta form object embed param option noscript template ?xml-stylesheet'),
   ],
   [
     ...HOLDS_CSS,
     ...wordSet(`
       href xlink:href src srcset imagesrcset srcdoc poster background data action formaction value
-      lazy-src lazysrc original integrity crossorigin ping rel as type method http-equiv content data-* on*`),
+      lazy-src lazysrc original integrity crossorigin ping rel as type name method http-equiv content data-* on*`),
   ],
 );
 const CONTROL = roleOf('page', 'control');
@@ -48,7 +55,7 @@ export class MarkupFinder {
   icon = NONE;
   refresh = NONE;
   hasPassword = false;
-  hasScript = false;
+  readonly scripting = new ScriptingNotes();
   anchors = 0;
 
   private readonly tag: TagReader;
@@ -57,6 +64,8 @@ export class MarkupFinder {
   private readonly fragmentLinks: number[] = [];
   /** Inside `<noscript>` and `<template>`, nothing acts on the page. */
   private inertDepth = 0;
+  /** Inside a GET form that only the site's server can answer. */
+  private isInLiveForm = false;
 
   constructor(
     private readonly source: Source,
@@ -73,7 +82,9 @@ export class MarkupFinder {
         if (tag.closing) this.inertDepth = Math.max(0, this.inertDepth - 1);
         else if (!tag.selfClosing) this.inertDepth++;
       }
+      if (tag.name === 'form') this.isInLiveForm = false;
       if (tag.closing) continue;
+      if (this.isInLiveForm && tag.name === 'input') this.readField();
       for (let i = 0; i < tag.attributeCount; i++) this.readAttribute(tag.attributes[i] as Attribute);
       if (tag.contentEnd > tag.end || tag.name === 'script') this.readContent();
     }
@@ -118,8 +129,7 @@ export class MarkupFinder {
         this.addIfAsset(attribute);
         break;
       case 'action':
-        if (tag.name === 'form')
-          this.add(attribute, roleOfAction(tag.keyword('method') ?? 'get', this.textOf(attribute)));
+        if (tag.name === 'form') this.readAction(attribute);
         break;
       case 'formaction':
         this.add(attribute, LIVE);
@@ -139,13 +149,11 @@ export class MarkupFinder {
         if (tag.name === 'input' && tag.keyword('type') === 'password') this.hasPassword = true;
         break;
       case 'data-*':
-        if (this.holds(attribute, DOT) || this.holds(attribute, SLASH)) {
-          findInData(this.nameOf(attribute), this.valueOf(attribute), findings, SRC_ROLES.get(tag.name));
-        }
+        if (this.holds(attribute, DOT) || this.holds(attribute, SLASH)) this.readData(attribute);
         break;
       case 'on*':
-        // A path in a handler is quoted, and most handlers have no dot.
-        if (this.holds(attribute, DOT)) this.readHandler(attribute);
+        // Most handlers name no path.
+        if (this.holds(attribute, DOT) || this.holds(attribute, SLASH)) this.readHandler(attribute);
         break;
       default:
         if (HOLDS_CSS.has(attribute.name) && this.holds(attribute, OPEN_PAREN)) {
@@ -165,7 +173,40 @@ export class MarkupFinder {
     else if (tag.name === 'base') this.readBase(href);
     else if (tag.name === '?xml-stylesheet')
       this.add(href, roleOf(tag.keyword('type')?.includes('xsl') ? 'asset' : 'style'));
-    else this.add(href, HREF_ROLES.get(tag.name));
+    else if (this.add(href, HREF_ROLES.get(tag.name)) !== NONE && tag.name === 'use') this.needReplay();
+  }
+
+  private needReplay(): void {
+    this.scripting.traits |= Trait.needsReplay;
+  }
+
+  private readAction(action: Attribute): void {
+    const [method, address] = [this.tag.keyword('method') ?? 'get', this.textOf(action)];
+    const role = roleOfAction(method, address);
+    this.isInLiveForm = this.add(action, role) !== NONE && role === LIVE && method === 'get';
+  }
+
+  private readField(): void {
+    const type = this.tag.keyword('type') ?? 'text';
+    const isSearch = type === 'search' || (type === 'text' && SEARCH_FIELD.test(this.tag.keyword('name') ?? ''));
+    if (isSearch) this.scripting.traits |= Trait.hasSearchForm;
+  }
+
+  private readData(attribute: Attribute): void {
+    const { tag, findings } = this;
+    const [name, value] = [this.nameOf(attribute), this.valueOf(attribute)];
+    const widths = (): string => {
+      const list = tag.attributes.slice(0, tag.attributeCount).find((each) => this.nameOf(each) === 'data-widths');
+      return list ? this.textOf(list) : '';
+    };
+    if (ROWS.has(tag.name) && ROW_ADDRESS.test(name) && !useOfPlainAddress(wholeText(value)))
+      this.readRowLink(wholeText(value).trim());
+    else if (!findInWidthPattern(value, findings, widths)) findInData(name, value, findings, SRC_ROLES.get(tag.name));
+  }
+
+  private readRowLink(address: string): void {
+    this.findings.imply(address.replace(/#.*/s, ''), 'page');
+    this.needReplay();
   }
 
   /** Scripts turn such a link into a POST or a DELETE, or ask first. Some servers act on a plain request too. */
@@ -189,12 +230,17 @@ export class MarkupFinder {
     const code = this.valueOf(attribute);
     guessAssets(code, this.findings);
     guessPages(code, this.findings);
+    const text = wholeText(code);
+    if (needsReplay(text)) this.needReplay();
+    const address = ROWS.has(this.tag.name) ? ROW_HANDLER.exec(text)?.[2] : undefined;
+    if (address) this.readRowLink(address);
   }
 
   private readLink(href: Attribute): void {
     const [rel = '', as = '', type = ''] = ['rel', 'as', 'type'].map((name) => this.tag.keyword(name));
     const role = roleOfLink(rel, as, type, this.textOf(href));
     if (!role) this.remove(href);
+    if (role?.use === 'style') this.scripting.loads(this.textOf(href));
     const index = this.add(href, role);
     if (this.icon === NONE && role === IMAGE && /(^|\s|touch-)icon/.test(rel)) this.icon = index;
   }
@@ -240,9 +286,12 @@ export class MarkupFinder {
     const type = tag.keyword('type');
     if (type === 'importmap') findInImportMap(this.content(), findings, this.mappedFolders);
     if (!isRunnable(type)) return;
-    this.hasScript = true;
-    if (tag.attribute('src')) return;
+    this.scripting.traits |= Trait.hasScripts;
+    if (type === 'module') this.needReplay();
+    const src = tag.attribute('src');
+    if (src) return this.scripting.loads(this.textOf(src));
     const code = this.content();
+    this.scripting.runs(code.view.toString('latin1'));
     if (type === 'module') findImports(code, findings, this.mappedFolders);
     guessAssets(code, findings);
   }
@@ -285,12 +334,4 @@ export class MarkupFinder {
   private textOf(attribute: Attribute): string {
     return wholeText(this.valueOf(attribute)).trim();
   }
-}
-
-/** Resolves one address against another, when both may still be relative. */
-function joinAddress(base: string, value: string): string {
-  if (URL.canParse(value, base)) return new URL(value, base).href;
-  if (/^(\/|https?:)/i.test(value)) return value;
-  // `./` keeps the result from passing for a link that is right as written.
-  return `${base.startsWith('/') ? '' : './'}${base.slice(0, base.lastIndexOf('/') + 1)}${value}`;
 }

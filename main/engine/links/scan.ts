@@ -1,14 +1,18 @@
 import { CSS, HTML, isPageType, JAVASCRIPT, MANIFEST, SVG, XHTML } from '../../../app/rules/type-names.ts';
 import { charsetOf, type Format, readsAsAscii } from './charset.ts';
+import { chunkParserReady, findChunks } from './chunks.ts';
 import { findInCss } from './css.ts';
+import { findInDashManifest } from './dash.ts';
 import { findInDoxygenData } from './doxygen.ts';
 import { Findings, NONE, type Reference } from './findings.ts';
 import { MarkupFinder } from './html.ts';
 import { findInManifest } from './json.ts';
 import { findImports, guessAssets, guessPages, moduleLexerReady } from './script.ts';
 import { isScriptShell } from './script-shell.ts';
+import { type Scripting, Trait } from './scripting.ts';
 import { isSignInForm } from './sign-in-form.ts';
 import { openSource, type Source } from './source.ts';
+import { DASH, findInPlaylist, HLS_TYPES } from './streams.ts';
 
 export type { Reference };
 
@@ -22,6 +26,9 @@ interface PageFacts {
   refresh?: number;
   signInForm: boolean;
   scriptShell: boolean;
+  scripting?: Scripting;
+  /** The further files that a bundle may load. `chunkFolder` says where they are. */
+  chunks?: string[];
 }
 
 /** What a document links to, and all that `splice` needs to rewrite it. Plain data, so it can cross threads. */
@@ -41,6 +48,8 @@ const FORMATS = new Map<string, Format>([
   [CSS, 'css'],
   [JAVASCRIPT, 'script'],
   [MANIFEST, 'manifest'],
+  [DASH, 'dash'],
+  ...HLS_TYPES.map((type) => [type, 'playlist'] as const),
 ]);
 /** A page with more links than this is no empty shell, and needs no closer look. */
 const MOST_LINKS_IN_SHELL = 12;
@@ -51,6 +60,7 @@ export const isScannable = (type: string): boolean => FORMATS.has(type);
 /** Must have resolved once before a document of this type is scanned. */
 export async function scannersReady(type: string): Promise<void> {
   if (type !== CSS) await moduleLexerReady();
+  if (type === JAVASCRIPT) await chunkParserReady();
 }
 
 /** Finds a document's links. `charset` is what its Content-Type header said, `pageEncoding` that of the page that uses it. */
@@ -81,6 +91,12 @@ function read(source: Source, format: Format, findings: Findings, isPage: boolea
       guessAssets(source, findings);
       guessPages(source, findings);
       findInDoxygenData(source, findings);
+      return { ...NO_PAGE, chunks: findChunks(source) };
+    case 'playlist':
+      findInPlaylist(source, findings);
+      return NO_PAGE;
+    case 'dash':
+      findInDashManifest(source, findings);
       return NO_PAGE;
     case 'manifest':
       findInManifest(source, findings);
@@ -94,7 +110,9 @@ function read(source: Source, format: Format, findings: Findings, isPage: boolea
 }
 
 function factsOf(page: MarkupFinder, source: Source): PageFacts {
-  const mayBeShell = page.hasScript && page.refresh === NONE && page.anchors <= MOST_LINKS_IN_SHELL;
+  const scripting = page.scripting.result();
+  const mayBeShell =
+    (scripting.traits & Trait.hasScripts) !== 0 && page.refresh === NONE && page.anchors <= MOST_LINKS_IN_SHELL;
   return {
     base: page.base || undefined,
     title: page.title || undefined,
@@ -102,5 +120,6 @@ function factsOf(page: MarkupFinder, source: Source): PageFacts {
     refresh: page.refresh === NONE ? undefined : page.refresh,
     signInForm: page.hasPassword && isSignInForm(source, page.title),
     scriptShell: mayBeShell && isScriptShell(source),
+    scripting,
   };
 }

@@ -1,6 +1,8 @@
 import type { Scan } from './scan.ts';
 import { escapeAddress, Syntax, syntaxOf } from './syntax.ts';
 
+type Spliceable = Pick<Scan, 'references' | 'encoding' | 'spans' | 'texts'>;
+
 /** A span is its start, its end, its reference (or `~index` of a fixed text) and its context. */
 export const SPAN_SIZE = 4;
 /** The only text written that is not ASCII. */
@@ -10,7 +12,7 @@ const BYTE_ORDER_MARK = '\ufeff';
  * Rewrites the links of a scanned document and makes its fixed edits. Every other byte stays. `replacements` has an
  * ASCII address for each reference, or `undefined` to leave it. Returns `bytes` itself if nothing changes.
  */
-export function splice(bytes: Buffer, scan: Scan, replacements: readonly (string | undefined)[]): Buffer {
+export function splice(bytes: Buffer, scan: Spliceable, replacements: readonly (string | undefined)[]): Buffer {
   const { spans, encoding } = scan;
   const unit = encoding.startsWith('utf-16') ? 2 : 1;
   const textFor = spanWriter(scan, replacements);
@@ -45,7 +47,7 @@ export function splice(bytes: Buffer, scan: Scan, replacements: readonly (string
 }
 
 /** Gives a span's new text, or `undefined` if it stays. A reference is escaped once, however often it occurs. */
-function spanWriter({ references, texts }: Scan, replacements: readonly (string | undefined)[]) {
+function spanWriter({ references, texts }: Spliceable, replacements: readonly (string | undefined)[]) {
   const contexts = new Int32Array(references.length).fill(-1);
   const escaped = new Array<string | undefined>(references.length);
   return (subject: number, context: number): string | undefined => {

@@ -46,3 +46,11 @@ export function escapeAddress(address: string, context: number): string {
   for (let layers = context >> 3; layers > 0; layers--) text = text.replaceAll('&', '&amp;').replaceAll("'", '&#39;');
   return text;
 }
+
+/** Resolves one address against another, when both may still be relative. */
+export function joinAddress(base: string, value: string): string {
+  if (URL.canParse(value, base)) return new URL(value, base).href;
+  if (/^(\/|https?:)/i.test(value)) return value;
+  // `./` keeps the result from passing for a link that is right as written.
+  return `${base.startsWith('/') ? '' : './'}${base.slice(0, base.lastIndexOf('/') + 1)}${value}`;
+}

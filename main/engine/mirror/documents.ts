@@ -29,6 +29,15 @@ export interface Resolved {
   targets: (Target | undefined)[];
 }
 
+/** What link repair does to a page beyond its links. */
+export interface PageTreatment {
+  /** Goes into the page's digest. 0 for a page that stays as it is. */
+  markOf(id: number): number;
+  apply(row: AddressRow, page: Buffer, scan: Scan): Buffer;
+}
+
+type Destination = Pick<Target, 'url' | 'path'>;
+
 const ABSOLUTE = /^https?:\/\//i;
 
 /** A document's digest covers its own path and, in order, the path or the lack of one behind each link. */
@@ -43,7 +52,7 @@ export const baseOf = (url: Address, scan: Scan): Address =>
 
 function replacementFor(
   { value, kind }: Reference,
-  target: Target | undefined,
+  target: Destination | undefined,
   base: Address,
   path: string,
 ): string | undefined {
@@ -54,6 +63,17 @@ function replacementFor(
   return live === url && ABSOLUTE.test(value) ? undefined : live;
 }
 
+/** A document as it would be at `path`, with its links leading to these targets. */
+export function withLinks(
+  source: Buffer,
+  scan: Scan,
+  { base, targets }: { base: Address; targets: (Destination | undefined)[] },
+  path: string,
+): Buffer {
+  const replacements = scan.references.map((reference, at) => replacementFor(reference, targets[at], base, path));
+  return splice(source, scan, replacements);
+}
+
 /** Writes a document with its links as they stand now, and records them so that a later change is noticed. */
 export function writeDocument(
   { store, staging }: Mirror,
@@ -61,14 +81,14 @@ export function writeDocument(
   source: Buffer,
   scan: Scan,
   { base, targets }: Resolved,
-  sourceChecksum?: number,
+  { sourceChecksum, mark = 0, treat }: { sourceChecksum?: number; mark?: number; treat?(page: Buffer): Buffer },
 ): FileSize {
-  const replacements = scan.references.map((reference, at) => replacementFor(reference, targets[at], base, path));
-  const output = splice(source, scan, replacements);
+  const linked = withLinks(source, scan, { base, targets }, path);
+  const output = treat?.(linked) ?? linked;
   staging.write(output, path);
 
   const ids = Buffer.allocUnsafe(4 * targets.length + 4);
-  let [digest, length] = [hashOfPath(path), 0];
+  let [digest, length] = [hashOfPath(path) ^ mark, 0];
   for (const target of targets) {
     if (!target) continue;
     digest = addToDigest(digest, target.hash);

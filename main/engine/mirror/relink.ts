@@ -2,7 +2,7 @@ import type { Scanner } from '../scanner/scanner.ts';
 import { LONGEST_CHAIN } from '../store/addresses.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
-import { addToDigest, hashOfPath, type LinkTargets, writeDocument } from './documents.ts';
+import { addToDigest, hashOfPath, type LinkTargets, type PageTreatment, writeDocument } from './documents.ts';
 import { pageEncodingFor } from './page-encoding.ts';
 import type { Mirror } from './staging.ts';
 
@@ -24,11 +24,16 @@ function finalHashes(store: Store): { own: Int32Array; linked: Int32Array } {
   return { own, linked };
 }
 
-function staleDocuments(store: Store, { own, linked }: ReturnType<typeof finalHashes>): number[] {
+function staleDocuments(
+  store: Store,
+  { own, linked }: ReturnType<typeof finalHashes>,
+  treatment?: PageTreatment,
+): number[] {
   const stale: number[] = [];
   for (const { id, digest, targets } of store.documents.all()) {
     let due = own[id];
     if (!due) continue;
+    due ^= treatment?.markOf(id) ?? 0;
     const ids = new DataView(targets.buffer, targets.byteOffset, targets.byteLength);
     for (let at = 0; at < ids.byteLength; at += 4) due = addToDigest(due, linked[ids.getUint32(at, true)] ?? 0);
     if (due !== digest) stale.push(id);
@@ -46,11 +51,14 @@ export async function rescan({ store, scanner }: { store: Store; scanner: Scanne
 }
 
 /** Rewrites, from their originals, the documents whose links no longer lead where they should. */
-export async function repairLinks(mirror: Mirror & { scanner: Scanner; admission: LinkTargets }): Promise<void> {
+export async function repairLinks(
+  mirror: Mirror & { scanner: Scanner; admission: LinkTargets },
+  treatment?: PageTreatment,
+): Promise<void> {
   const { store, staging, admission } = mirror;
   const hashes = finalHashes(store);
   admission.stopPredicting(hashes.linked);
-  const stale = staleDocuments(store, hashes);
+  const stale = staleDocuments(store, hashes, treatment);
   let written = 0;
   const rewriteAll = async (): Promise<void> => {
     for (let id = stale.pop(); id !== undefined; id = stale.pop()) {
@@ -59,7 +67,14 @@ export async function repairLinks(mirror: Mirror & { scanner: Scanner; admission
       if (!document) continue;
       const { bytes, scan } = document;
       const resolved = admission.admitLinks(row, scan);
-      store.files.markWritten(row, writeDocument(mirror, { id, path: row.path as string }, bytes, scan, resolved));
+      const options = {
+        mark: treatment?.markOf(id),
+        treat: treatment && ((page: Buffer) => treatment.apply(row, page, scan)),
+      };
+      store.files.markWritten(
+        row,
+        writeDocument(mirror, { id, path: row.path as string }, bytes, scan, resolved, options),
+      );
       if (++written % FILES_PER_COMMIT === 0) staging.commit();
     }
   };

@@ -3,6 +3,7 @@ import { judgeType } from '../../../app/rules/type-gate.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
 import type { Rules } from '../admit/rules.ts';
 import type { SiteResponse } from '../download/response.ts';
+import { useOfName } from '../links/asset-names.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Declined, Received } from './outcome.ts';
 
@@ -18,7 +19,9 @@ export interface Sniffed {
 }
 
 function judge({ settings }: Rules, { row, detection }: Sniffed, signInForm = false): Judgement {
-  if (row.source === 'guess' && row.use !== 'page' && isPageType(detection.type))
+  // A script may well ask for a piece of HTML, but not under the name of another kind of file.
+  const mayBeHtml = row.use === 'page' || row.use === 'frame' || (row.use === 'asset' && !useOfName(row.url));
+  if (row.source === 'guess' && !mayBeHtml && isPageType(detection.type))
     return { keep: false, reason: 'html-instead' };
   const judgement = judgeType(detection, settings.allowTypes, { signInForm });
   return judgement.keep || row.override !== 'keep' ? judgement : { keep: true, renamed: false };

@@ -4,7 +4,7 @@ import type { Address } from '../../../app/rules/url-key.ts';
 import type { BrowserCookie, DevtoolsPort, OpenBrowser } from './devtools.ts';
 import type { Answerer } from './requests.ts';
 import { LIMITS, type Limits } from './settle.ts';
-import { type Snapshot, Tab } from './tab.ts';
+import { type Snapshot, Tab, type Wishes } from './tab.ts';
 
 export type { Answer, Answerer, Question } from './requests.ts';
 
@@ -21,8 +21,15 @@ export interface RendererOptions {
 
 export interface Renderer {
   /** Never rejects. Pages beyond the number of tabs wait their turn. */
-  render(url: Address, answer: Answerer, signal?: AbortSignal): Promise<Rendered>;
+  render(url: Address, answer: Answerer, signal?: AbortSignal, wishes?: Wishes): Promise<Rendered>;
   close(): Promise<void>;
+}
+
+interface Order {
+  url: Address;
+  answer: Answerer;
+  signal?: AbortSignal;
+  wishes: Wishes;
 }
 
 interface Browser {
@@ -72,7 +79,7 @@ export function createRenderer(options: RendererOptions): Renderer {
     browser.tabs.delete(tab);
   }
 
-  async function renderIn(browser: Browser, url: Address, answer: Answerer, signal?: AbortSignal): Promise<Snapshot> {
+  async function renderIn(browser: Browser, { url, answer, signal, wishes }: Order): Promise<Snapshot> {
     const used = await browser.spare.shift();
     const openTab = (): Promise<string> => unlessStuck(browser, browser.port.openTab('about:blank'));
     const tab = used ?? new Tab(browser.port, await openTab(), options.userAgent, limits);
@@ -82,7 +89,7 @@ export function createRenderer(options: RendererOptions): Renderer {
     try {
       signal?.throwIfAborted();
       if (!used) await tab.prepare();
-      const snapshot = await tab.render(url, answer, options.cookiesFor?.(url) ?? []);
+      const snapshot = await tab.render(url, answer, options.cookiesFor?.(url) ?? [], wishes);
       browser.spare.push(
         tab.clear().then(
           () => tab,
@@ -98,17 +105,18 @@ export function createRenderer(options: RendererOptions): Renderer {
     }
   }
 
-  async function attempt(url: Address, answer: Answerer, signal?: AbortSignal, isRetry = false): Promise<Rendered> {
+  async function attempt(order: Order, isRetry = false): Promise<Rendered> {
+    const { signal } = order;
     if (isClosed || signal?.aborted) return STOPPED;
     let browser: Browser | undefined;
     try {
       current ??= start();
       browser = await current;
-      return browser ? await renderIn(browser, url, answer, signal) : 'no-browser';
+      return browser ? await renderIn(browser, order) : 'no-browser';
     } catch (error) {
       if (isClosed || signal?.aborted) return STOPPED;
       // A dying browser takes every open page with it, and most of them are not to blame.
-      if (browser && !isRetry && (await hasDied(browser))) return attempt(url, answer, signal, true);
+      if (browser && !isRetry && (await hasDied(browser))) return attempt(order, true);
       return { failure: { reason: 'render-failed', detail: (error as Error).message } };
     }
   }
@@ -134,9 +142,9 @@ export function createRenderer(options: RendererOptions): Renderer {
   }
 
   return {
-    async render(url, answer, signal) {
+    async render(url, answer, signal, wishes = {}) {
       if (signal?.aborted || !(await turn(signal))) return STOPPED;
-      const rendered = await attempt(url, answer, signal);
+      const rendered = await attempt({ url, answer, signal, wishes });
       const [next] = queue;
       if (next) next();
       else freeTabs++;

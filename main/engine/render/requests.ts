@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import type { LinkUse } from '../../../app/link-use.ts';
-import type { Address } from '../../../app/rules/url-key.ts';
+import { type Address, toAddress } from '../../../app/rules/url-key.ts';
+import { namesMutation, postedAddress } from '../download/posted-queries.ts';
 
 export interface Question {
   url: Address;
@@ -18,7 +19,7 @@ export interface Answer {
   body: Buffer;
 }
 
-/** Answers a page's GET requests, redirects as 3xx. `undefined` refuses. */
+/** Answers a page's GET requests and posted queries, redirects as 3xx. `undefined` refuses. */
 export type Answerer = (question: Question) => Promise<Answer | undefined>;
 
 export interface PausedRequest {
@@ -27,7 +28,7 @@ export interface PausedRequest {
   redirectedRequestId?: string;
   frameId: string;
   resourceType: string;
-  request: { url: string; urlFragment?: string; method: string; headers: Record<string, string> };
+  request: { url: string; urlFragment?: string; method: string; headers: Record<string, string>; postData?: string };
 }
 
 /** Kinds that are not here are refused: beacons, reports, event streams, prefetches, and media, which the crawl saves. */
@@ -44,7 +45,7 @@ const USES: Record<string, LinkUse> = {
 };
 
 const BROWSER_HEADERS =
-  /^(sec-|if-|proxy-|(accept-encoding|accept-language|cache-control|connection|cookie|host|pragma|range|referer|upgrade-insecure-requests|user-agent)$)/;
+  /^(sec-|if-|proxy-|(accept-encoding|accept-language|cache-control|connection|content-length|content-type|cookie|host|pragma|range|referer|upgrade-insecure-requests|user-agent)$)/;
 
 /** How the body travelled, and orders that would start traffic, prompts or downloads, or keep the agent out. */
 const DROPPED_HEADERS =
@@ -56,12 +57,24 @@ const SANDBOX = 'sandbox allow-scripts allow-same-origin';
 export const headersOf = ({ request }: PausedRequest): Record<string, string> =>
   Object.fromEntries(Object.entries(request.headers).map(([name, value]) => [name.toLowerCase(), value]));
 
+/** The browser marks its own with `sec-purpose`, and routers have headers of their own for it. */
+const isPrefetch = (headers: Record<string, string>): boolean =>
+  Object.entries(headers).some(
+    ([name, value]) => name.includes('prefetch') || (name.endsWith('purpose') && value !== ''),
+  );
+
 /** What the request is for, or undefined if it is one that rendering never makes. */
-export function useOf(paused: PausedRequest): LinkUse | undefined {
-  const headers = headersOf(paused);
-  if (paused.request.method !== 'GET' || headers['sec-purpose'] || headers.accept === 'text/event-stream') return;
-  if (paused.resourceType === 'Other' && headers.accept?.startsWith('image/')) return;
-  return USES[paused.resourceType];
+export function loadOf(paused: PausedRequest): { url: Address; use: LinkUse } | undefined {
+  const { request, resourceType } = paused;
+  const [headers, use] = [headersOf(paused), USES[resourceType]];
+  if (!use || isPrefetch(headers) || headers.accept === 'text/event-stream' || namesMutation(request.url)) return;
+  if (resourceType === 'Other' && headers.accept?.startsWith('image/')) return;
+  const isPosted = request.method === 'POST' && use === 'asset';
+  const address = isPosted
+    ? postedAddress(request.url, request.postData ?? '')
+    : request.method === 'GET' && request.url;
+  const url = address ? toAddress(address) : undefined;
+  return url && { url, use };
 }
 
 export function scriptHeaders(paused: PausedRequest): Record<string, string> {
@@ -69,10 +82,11 @@ export function scriptHeaders(paused: PausedRequest): Record<string, string> {
   return Object.fromEntries(Object.entries(headersOf(paused)).filter(([name]) => !BROWSER_HEADERS.test(name)));
 }
 
-/** A script's question whether it may send a GET. Whether it may read the answer is still for the site to say. */
+/** A script's question whether it may send a GET or a POST. Whether it may read the answer is still for the site to say. */
 export function preflightAnswer(paused: PausedRequest): Answer | undefined {
   const asked = headersOf(paused);
-  if (paused.request.method !== 'OPTIONS' || asked['access-control-request-method'] !== 'GET') return undefined;
+  if (paused.request.method !== 'OPTIONS' || !/^(GET|POST)$/.test(asked['access-control-request-method'] ?? ''))
+    return undefined;
   const headers = {
     ...readableBy(asked.origin),
     'access-control-allow-headers': asked['access-control-request-headers'] ?? '',

@@ -30,13 +30,8 @@ const BLANK_LOOKS = 15;
 /** About as much as "Loading, please wait". */
 const PLACEHOLDER_SUBSTANCE = 30;
 
-/** Waits until the page has nothing more to show, within the limits. False if it never even finished loading. */
-export async function settle(
-  ask: AskPage,
-  traffic: Traffic,
-  limits: Limits,
-  isLeaving: () => boolean,
-): Promise<boolean> {
+/** Ways to wait for a page, which share one allowance of time. */
+function waiter(ask: AskPage, traffic: Traffic, limits: Limits) {
   const startedAt = performance.now();
   let waitedMs = 0;
   let isLoaded = false;
@@ -73,6 +68,21 @@ export async function settle(
     }
   }
 
+  return { calm, hasTime, isLoaded: () => isLoaded };
+}
+
+/** Waits for what a press has set off. */
+export const settleAfterPress = (ask: AskPage, traffic: Traffic, limits: Limits): Promise<void> =>
+  waiter(ask, traffic, limits).calm(AFTER_SCROLL);
+
+/** Waits until the page has nothing more to show, within the limits. False if it never even finished loading. */
+export async function settle(
+  ask: AskPage,
+  traffic: Traffic,
+  limits: Limits,
+  isLeaving: () => boolean,
+): Promise<boolean> {
+  const { calm, hasTime, isLoaded } = waiter(ask, traffic, limits);
   await calm(AFTER_LOAD);
   if (!isLeaving() && (await ask('substance')) < PLACEHOLDER_SUBSTANCE) {
     await ask('includeLongTimers');
@@ -84,5 +94,5 @@ export async function settle(
     await calm(AFTER_SCROLL);
   }
   while (hasTime() && (await ask('scroll'))) await calm(AFTER_SCROLL);
-  return isLoaded;
+  return isLoaded();
 }

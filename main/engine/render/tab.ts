@@ -1,18 +1,21 @@
 import { randomUUID } from 'node:crypto';
 import { liveAddress } from '../../../app/hash-routes.ts';
-import { type Address, toAddress } from '../../../app/rules/url-key.ts';
+import type { Address } from '../../../app/rules/url-key.ts';
 import { type BrowserCookie, type DevtoolsEvent, type DevtoolsPort, TAB_GONE } from './devtools.ts';
 import { AGENT_NAME, AGENT_SOURCE } from './in-page/agent.ts';
+import type { ControlKind } from './in-page/presser.ts';
+import type { Sight } from './in-page/sight.ts';
+import { type Load, mayFollow, type PressMemory, pressControls } from './pressing.ts';
 import {
   type Answer,
   type Answerer,
   fulfilment,
+  loadOf,
   type PausedRequest,
   preflightAnswer,
   scriptHeaders,
-  useOf,
 } from './requests.ts';
-import { type AskPage, type Limits, settle } from './settle.ts';
+import { type AskPage, type Limits, settle, settleAfterPress } from './settle.ts';
 import { finishSnapshot, forwardingPage } from './snapshot.ts';
 import { Traffic } from './traffic.ts';
 
@@ -35,13 +38,38 @@ export interface Snapshot {
   url: string;
   /** Where its scripts then took the visitor, fragment included. */
   endedAt: string;
+  /** It only sends its visitor on. */
+  isForwarding?: boolean;
+  sight: Sight;
+  /** What the page asked for, and whether it got it. */
+  loads: (Load & { ok: boolean; after?: ControlKind })[];
+  /** The files that it could not load, where it was opened from a folder. */
+  failedFiles: string[];
+  /** The pages that its links lead to, once its controls have been pressed. */
+  links: string[];
+  screenshot?: Buffer;
+}
+
+/** What to do with a page once it has settled. */
+export interface Wishes {
+  /** `html` is left empty. */
+  skipSnapshot?: boolean;
+  screenshot?: boolean;
+  /** Then press its controls. */
+  press?: PressMemory;
+  /** The page is a file below this `file:` address, and may load those files alone. */
+  folder?: string;
 }
 
 interface Visit {
   url: string;
   answer: Answerer;
   traffic: Traffic;
+  wishes: Wishes;
   requests: number;
+  loads: Snapshot['loads'];
+  /** Set from the first press on: the kind of the latest control, and what the page had asked for by itself. */
+  pressed?: { kind: ControlKind; unprompted: Load[] };
   hasArrived: boolean;
   /** Where the page tried to send the visitor. */
   leavingFor?: string;
@@ -86,27 +114,66 @@ export class Tab {
     this.#mainFrame = frameTree.frame.id;
   }
 
-  async render(url: Address, answer: Answerer, cookies: BrowserCookie[]): Promise<Snapshot> {
+  async render(url: Address, answer: Answerer, cookies: BrowserCookie[], wishes: Wishes): Promise<Snapshot> {
     if (cookies.length > 0) await this.#command('Network.setCookies', { cookies }).catch(() => {});
-    let visit = await this.#load(liveAddress(url), answer);
+    let visit = await this.#load(liveAddress(url), answer, wishes);
     // Some pages note something in storage and load themselves again.
     if (visit.leavingFor?.split('#')[0] === visit.url) {
       await this.clear();
-      visit = await this.#load(liveAddress(url), answer);
+      visit = await this.#load(liveAddress(url), answer, wishes);
     }
     const onward = visit.leavingFor?.split('#')[0] === visit.url ? undefined : visit.leavingFor;
+    const seen = {
+      url: visit.url,
+      sight: await this.#ask('sight'),
+      loads: visit.loads,
+      failedFiles: visit.traffic.failedFiles,
+      links: [],
+    };
     if (onward && (await this.#ask('substance')) < LITTLE_SUBSTANCE) {
-      return { html: forwardingPage(onward, visit.url), url: visit.url, endedAt: onward };
+      return { ...seen, html: forwardingPage(onward, visit.url), endedAt: onward, isForwarding: true };
     }
+    const saved = wishes.skipSnapshot ? { html: '', endedAt: onward ?? visit.url } : await this.#snapshot(onward);
+    const screenshot = wishes.screenshot ? Buffer.from(await this.#screenshot({}), 'base64') : undefined;
+    return { ...seen, ...saved, screenshot, links: wishes.press ? await this.#explore(visit, wishes.press) : [] };
+  }
+
+  async #screenshot(options: object): Promise<string> {
+    return (await this.#command<{ data: string }>('Page.captureScreenshot', options)).data;
+  }
+
+  /** Presses the page's controls, and gives its links. A page that breaks down meanwhile has still been seen. */
+  async #explore(visit: Visit, memory: PressMemory): Promise<string[]> {
+    const links = await this.#ask('newLinks');
+    const unprompted = [...visit.loads];
+    const press = async (kind: ControlKind): Promise<boolean | undefined> => {
+      const before = links.length + new Set(visit.loads.map(({ url }) => url)).size;
+      Object.assign(visit, { pressed: { kind, unprompted }, leavingFor: undefined });
+      if (!(await this.#ask('press'))) return undefined;
+      await settleAfterPress(this.#ask, visit.traffic, this.#limits);
+      const revealed = await this.#ask('newLinks');
+      // What a search turns up depends on the word, and includes a page of results for it.
+      if (kind !== 'search') links.push(...revealed);
+      const route = await this.#ask('comeBack');
+      if (route) await settleAfterPress(this.#ask, visit.traffic, this.#limits);
+      // Where a button sends the browser may be an action. Where a row does is a page.
+      const onward = route ?? (kind === 'row' ? visit.leavingFor : undefined);
+      if (onward) links.push(onward);
+      return links.length + new Set(visit.loads.map(({ url }) => url)).size > before;
+    };
+    await pressControls({ ask: this.#ask, press }, memory).catch((error: Error) => this.break(error.message));
+    return links;
+  }
+
+  async #snapshot(onward: string | undefined): Promise<Pick<Snapshot, 'html' | 'endedAt'>> {
     const marker = randomUUID();
     const serialized = await this.#ask('serialize', marker, MOST_CHARACTERS);
     if (!serialized) throw new Error('The page grew to more than 64 million characters');
     const shots: string[] = [];
     for (const area of serialized.screenshots.slice(0, MOST_SCREENSHOTS)) {
-      const wanted = { clip: { ...area, scale: 1 }, captureBeyondViewport: true };
-      shots.push((await this.#command<{ data: string }>('Page.captureScreenshot', wanted)).data);
+      shots.push(await this.#screenshot({ clip: { ...area, scale: 1 }, captureBeyondViewport: true }));
     }
-    return { html: finishSnapshot(serialized, marker, shots, onward), url: visit.url, endedAt: serialized.address };
+    return { html: finishSnapshot(serialized, marker, shots, onward), endedAt: serialized.address };
   }
 
   /** Ends the page, so that nothing it does later can be taken for the next one's doing. */
@@ -131,15 +198,16 @@ export class Tab {
   handle({ method, params, session }: DevtoolsEvent): void {
     if (!this.#sessions.has(session)) return;
     const traffic = this.#visit?.traffic;
-    const about = params as PausedRequest & { sessionId: string; targetInfo: { type: string } };
+    const about = params as PausedRequest & { canceled?: boolean; sessionId: string; targetInfo: { type: string } };
     switch (method) {
       case 'Fetch.requestPaused':
         return void this.#reply(about, session);
       case 'Network.requestWillBeSent':
-        return void traffic?.sent(about.requestId, about.request.url);
+        return void traffic?.sent(about.requestId, about.request.url + (about.request.postData ?? ''));
       case 'Network.loadingFinished':
-      case 'Network.loadingFailed':
         return void traffic?.ended(about.requestId);
+      case 'Network.loadingFailed':
+        return void (about.canceled ? traffic?.ended(about.requestId) : traffic?.failed(about.requestId));
       case 'Target.attachedToTarget':
         return void this.#adopt(about.sessionId, about.targetInfo.type);
       case 'Target.detachedFromTarget':
@@ -173,10 +241,18 @@ export class Tab {
     await Promise.all(setup.map(([method, params]) => this.#tell(method, params, session)));
   }
 
-  async #load(live: string, answer: Answerer): Promise<Visit> {
+  async #load(live: string, answer: Answerer, wishes: Wishes): Promise<Visit> {
     if (this.#isUsed) await this.#ask('makeWayFor', live);
     this.#isUsed = true;
-    const visit: Visit = { url: live, answer, traffic: new Traffic(), requests: 0, hasArrived: false };
+    const visit: Visit = {
+      url: live,
+      answer,
+      wishes,
+      traffic: new Traffic(),
+      requests: 0,
+      loads: [],
+      hasArrived: false,
+    };
     this.#visit = visit;
     const { errorText } = await this.#command<{ errorText?: string }>('Page.navigate', { url: live });
     if (errorText) throw new Error(`The browser could not show the page (${errorText})`);
@@ -188,6 +264,9 @@ export class Tab {
   async #reply(paused: PausedRequest, session: string): Promise<void> {
     const visit = this.#visit;
     const id = paused.networkId ?? paused.requestId;
+    if (visit && this.#isOwnFile(paused, visit)) {
+      return void (await this.#tell('Fetch.continueRequest', { requestId: paused.requestId }, session));
+    }
     const preflight = preflightAnswer(paused);
     if (!preflight) visit?.traffic.asked(id);
     const answer = preflight ?? (visit && (await this.#answer(paused, visit).catch(() => undefined)));
@@ -199,9 +278,24 @@ export class Tab {
     visit?.traffic.ended(id);
   }
 
+  /** The browser reads these itself, so that it refuses them whatever it would refuse a reader. */
+  #isOwnFile({ request, resourceType, frameId }: PausedRequest, visit: Visit): boolean {
+    const { folder } = visit.wishes;
+    if (
+      !folder ||
+      !request.url.startsWith(folder) ||
+      /\/(\.|%2e)sitefold\//i.test(request.url.slice(folder.length - 1))
+    )
+      return false;
+    if (resourceType !== 'Document' || frameId !== this.#mainFrame) return true;
+    if (visit.hasArrived) visit.leavingFor ??= request.url;
+    const isFirst = !visit.hasArrived;
+    visit.hasArrived = true;
+    return isFirst;
+  }
+
   async #answer(paused: PausedRequest, visit: Visit): Promise<Answer | undefined> {
-    const url = toAddress(paused.request.url);
-    const use = useOf(paused);
+    const { url, use } = loadOf(paused) ?? {};
     if (!url || !use || ++visit.requests > MOST_REQUESTS) return undefined;
     const main = use === 'frame' && paused.frameId === this.#mainFrame;
     // Until the page arrives, whatever else asks is left over from the one before.
@@ -210,7 +304,16 @@ export class Tab {
       visit.leavingFor ??= url + (paused.request.urlFragment ?? '');
       return undefined;
     }
+    const { pressed, wishes } = visit;
+    if (pressed && !mayFollow(pressed.kind, { url, use }, pressed.unprompted, wishes.press?.isSignedIn ?? true))
+      return undefined;
     const answer = await visit.answer({ url, use: main ? 'page' : use, main, headers: scriptHeaders(paused) });
+    visit.loads.push({
+      url,
+      use: main ? 'page' : use,
+      ok: answer !== undefined && answer.status < 400,
+      after: pressed?.kind,
+    });
     if (main) Object.assign(visit, { url, hasArrived: !answer?.headers.location || answer.status < 300 });
     return answer;
   }

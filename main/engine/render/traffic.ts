@@ -9,6 +9,8 @@ export class Traffic {
   changes = 0;
   /** When the engine last finished an answer. */
   answeredAt = performance.now();
+  readonly failedFiles: string[] = [];
+  readonly #files = new Map<string, string>();
   /** Requests that the engine is working on. */
   readonly #withEngine = new Set<string>();
   /** Until when each other request counts: the page does not report the end of a body that it never reads. */
@@ -29,9 +31,10 @@ export class Traffic {
 
   /** The page says that it has sent a request. This can come before or after `asked`. */
   sent(id: string, url: string): void {
+    if (url.startsWith('file:')) this.#files.set(id, url);
     const times = (this.#timesAsked.get(url) ?? 0) + 1;
     this.#timesAsked.set(url, times);
-    if (times > MOST_REPEATS || !url.startsWith('http')) {
+    if (times > MOST_REPEATS || !/^(http|file)/.test(url)) {
       this.#ignored.add(id);
       return;
     }
@@ -54,6 +57,12 @@ export class Traffic {
   ended(id: string): void {
     const wasPending = [this.#inTransit.delete(id), this.#withEngine.delete(id)].includes(true);
     if (wasPending) this.#changed();
+  }
+
+  failed(id: string): void {
+    const file = this.#files.get(id);
+    if (file) this.failedFiles.push(file);
+    this.ended(id);
   }
 
   /** Stops waiting for the requests now under way. */

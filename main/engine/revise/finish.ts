@@ -5,12 +5,21 @@ import { arrangeFiles } from '../mirror/arrange.ts';
 import { writeEntryPage } from '../mirror/entry-page.ts';
 import { repairLinks } from '../mirror/relink.ts';
 import { PARTIAL_FOLDER } from '../mirror/staging.ts';
+import { prepareReplay } from '../replay/replay.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import type { OpenCopy } from './open-copy.ts';
 import { closeUpdate, takeBackMassChanges } from './update.ts';
 
-/** Leaves the folder readable as it stands: final names, every link to its file or live, and the entry page. */
+/** Leaves the folder readable as it stands: final names, replay, every link to its file or live, and the entry page. */
+export async function linkUp(copy: OpenCopy, isFinal: boolean): Promise<void> {
+  arrangeFiles(copy);
+  await repairLinks(copy, await prepareReplay(copy, isFinal));
+  writeEntryPage(copy);
+  copy.staging.catchUp();
+}
+
+/** Ends a run's work on the folder. */
 export async function finishFolder(copy: OpenCopy, interruption?: Interruption): Promise<void> {
   const { store, staging } = copy;
   const hasWorkLeft = store.ledger.counts().waiting > 0 || store.sitemaps.unread(1).length > 0;
@@ -18,10 +27,7 @@ export async function finishFolder(copy: OpenCopy, interruption?: Interruption):
     takeBackMassChanges(copy);
     if (!hasWorkLeft || interruption?.halt === 'same-page') closeUpdate(copy);
   }
-  arrangeFiles(copy);
-  await repairLinks(copy);
-  writeEntryPage(copy);
-  staging.catchUp();
+  await linkUp(copy, true);
   if (!hasWorkLeft && store.ledger.counts().failed === 0)
     rmSync(staging.locate(PARTIAL_FOLDER), { recursive: true, force: true });
 }

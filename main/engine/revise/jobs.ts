@@ -1,4 +1,5 @@
 import { PASSING } from '../download/failures.ts';
+import type { FailedPage } from '../store/ledger/gaps.ts';
 import { mend, mendRecentFiles, retryFailures } from './actions.ts';
 import type { OpenCopy } from './open-copy.ts';
 import { undoUpdate } from './undo.ts';
@@ -16,7 +17,7 @@ export type Job =
   | { kind: 'undo' }
   | { kind: 'prune' }
   /** Rebuilds or fetches again the files of these ids, and retries what failed. */
-  | { kind: 'repair'; damaged: number[] };
+  | { kind: 'repair'; damaged: number[]; failed?: FailedPage[] };
 
 export const usesNetwork = ({ kind }: Job): boolean => ['copy', 'update', 'repair', 'errand'].includes(kind);
 
@@ -36,6 +37,8 @@ export function prepareJob(copy: OpenCopy, job: Job): void {
       return prune(copy);
     case 'repair':
       for (const id of job.damaged) mend(store, id);
+      for (const { id, lacks } of job.failed ?? []) store.scripts.markProved(id, lacks);
+      store.scripts.markForRepair();
       return retryFailures(store);
     case 'apply':
     case 'errand':

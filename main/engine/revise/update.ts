@@ -18,6 +18,7 @@ export function beginUpdate({ store, staging }: Mirror, force: boolean): void {
   store.changes.clear();
   store.sitemaps.markAllUnread();
   store.robots.expire();
+  store.scripts.markAllDue();
   store.queue.addAllAgain();
   const lastId = store.addresses.lastId();
   store.meta.set('update', { startedAt: new Date().toISOString(), lastId, open: true, force });

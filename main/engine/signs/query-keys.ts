@@ -1,4 +1,4 @@
-import { ROUTE_KEY } from '../../../app/hash-routes.ts';
+import { isOwnKey } from '../../../app/hash-routes.ts';
 
 const SESSION_KEY =
   /sess|csrf|xsrf|nonce|token|^(?:sid|s_id|ssid|oscsid|zenid|cfid|visit(?:or)?[_-]?(?:id)?|_|ts|timestamp|rand|rnd|nocache|cb)$/i;
@@ -17,7 +17,7 @@ export const isPagingKey = (key: string): boolean => PAGING_KEY.test(key);
 export const isSessionKey = (key: string): boolean => SESSION_KEY.test(key) && !isPagingKey(key);
 
 /** Named like something that chooses what a page shows. */
-export const isContentKey = (key: string): boolean => CONTENT_KEY.test(key) || isPagingKey(key) || key === ROUTE_KEY;
+export const isContentKey = (key: string): boolean => CONTENT_KEY.test(key) || isPagingKey(key) || isOwnKey(key);
 
 /** Whether a value looks drawn at random, or read from a clock, rather than chosen by a person. */
 export function isToken(value: string): boolean {

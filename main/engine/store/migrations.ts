@@ -1,5 +1,6 @@
 import type { Database } from './database.ts';
 import { FORMAT_VERSION } from './schema.ts';
+import { SCRIPTS_SCHEMA } from './scripts.ts';
 
 function toFormat2(db: Database): void {
   db.exec(`
@@ -8,7 +9,8 @@ function toFormat2(db: Database): void {
     ALTER TABLE addresses RENAME COLUMN foldedPath TO caselessPath;
     ALTER TABLE addresses RENAME COLUMN head TO firstBytes;
     DROP INDEX shelves;
-    CREATE INDEX categories ON addresses (category, id);`);
+    CREATE INDEX categories ON addresses (category, id);
+    ${SCRIPTS_SCHEMA}`);
 }
 
 /** By the format that each starts from. */

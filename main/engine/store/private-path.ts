@@ -4,3 +4,9 @@ import { join } from 'node:path';
 export const PRIVATE_FOLDER = '.sitefold';
 
 export const privatePath = (dir: string, ...parts: string[]): string => join(dir, PRIVATE_FOLDER, ...parts);
+
+/** The pictures of a page that failed the proof: at its own address, and opened from the folder. */
+export const screenshotsOf = (id: number, dir = ''): { site: string; copy: string } => ({
+  site: privatePath(dir, 'proof', `${id}-site.png`),
+  copy: privatePath(dir, 'proof', `${id}-copy.png`),
+});

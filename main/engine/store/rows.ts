@@ -161,6 +161,8 @@ export interface Meta {
   credentials: 'none' | 'held' | 'new';
   /** Set once the copy is rid of the response headers and tokens that earlier versions kept. */
   holdsNoSecrets: boolean;
+  /** The name, which cannot be guessed, of replay's folder in `_sitefold/`. */
+  replayFolder: string;
   /** File moves that are committed but perhaps not made. */
   moves: { out: [string, string][]; in: [string, string][] };
   /** Moves that wait, in order, for another program to close a file. One to null deletes. */

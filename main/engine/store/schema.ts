@@ -1,4 +1,5 @@
 import { BROKEN_ON_SITE } from '../../../app/reasons.ts';
+import { SCRIPTS_SCHEMA } from './scripts.ts';
 
 /** The version of `project.json` and of the store. docs/format.md describes it. */
 export const FORMAT_VERSION = 2;
@@ -125,6 +126,8 @@ CREATE TRIGGER tally_drop AFTER INSERT ON sitemap_drops
   BEGIN UPDATE tallies SET count = count + 1 WHERE category = 'dropped'; END;
 CREATE TRIGGER tally_undrop AFTER DELETE ON sitemap_drops
   BEGIN UPDATE tallies SET count = count - 1 WHERE category = 'dropped'; END;
+
+${SCRIPTS_SCHEMA}
 
 CREATE TABLE robots (origin TEXT PRIMARY KEY, body BLOB NOT NULL, fetchedAt INTEGER NOT NULL) WITHOUT ROWID;
 CREATE TABLE cards (id TEXT PRIMARY KEY, card TEXT NOT NULL, dismissed INTEGER NOT NULL DEFAULT 0);

@@ -15,6 +15,7 @@ import { privatePath } from './private-path.ts';
 import { Queue } from './queue.ts';
 import { Responses } from './responses.ts';
 import { FORMAT_VERSION, SCHEMA } from './schema.ts';
+import { Scripts } from './scripts.ts';
 import { scrubber } from './scrub.ts';
 import { Sitemaps } from './sitemaps.ts';
 import { cardsTable, type MetaTable, metaTable, robotsTable } from './small-tables.ts';
@@ -62,6 +63,7 @@ export class Store {
   readonly sitemaps: Sitemaps;
   readonly robots: ReturnType<typeof robotsTable>;
   readonly cards: ReturnType<typeof cardsTable>;
+  readonly scripts: Scripts;
   readonly ledger: Ledger;
   readonly scrub: ReturnType<typeof scrubber>;
   readonly #db: Database;
@@ -79,6 +81,7 @@ export class Store {
     this.sitemaps = new Sitemaps(db);
     this.robots = robotsTable(db);
     this.cards = cardsTable(db);
+    this.scripts = new Scripts(db);
     this.ledger = new Ledger(db, this.addresses, this.meta);
     this.scrub = scrubber(db, this.responses);
   }

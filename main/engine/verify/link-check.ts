@@ -49,7 +49,7 @@ export class LinkCheck {
   #leadsToFile(href: string, folder: string): boolean {
     if (href.startsWith('/')) return false;
     const path = join(folder, percentDecoded(href.replace(/\?.*/s, '')));
-    return this.#store.files.at(caseless(path))?.path === path;
+    return this.#store.files.at(caseless(path))?.path === path || this.#store.scripts.hasReplayFile(path);
   }
 
   #isRightlyLive(href: string, isHyperlink: boolean): boolean {

@@ -2,9 +2,11 @@ import { Refusal } from '../../../app/errors.ts';
 import type { GapGroup, Verification } from '../../../app/ledger.ts';
 import type { Reason } from '../../../app/reasons.ts';
 import { isScannable } from '../links/scan.ts';
+import { DASH } from '../links/streams.ts';
 import { readProject } from '../project.ts';
+import type { OpenBrowser } from '../render/devtools.ts';
 import { explainFault } from '../store/faults.ts';
-import { EXAMPLES_PER_GROUP } from '../store/ledger/gaps.ts';
+import { EXAMPLES_PER_GROUP, type FailedPage, proofGaps } from '../store/ledger/gaps.ts';
 import { isLocked } from '../store/lock.ts';
 import { Store } from '../store/store.ts';
 import { LinkCheck } from './link-check.ts';
@@ -14,6 +16,8 @@ import { type OnProgress, Steps } from './steps.ts';
 export interface FolderVerification extends Verification {
   /** The ids of the files that the repair job should rebuild or fetch again. */
   damaged: number[];
+  /** The pages that have just failed the proof, for the repair job to try again. */
+  failed?: FailedPage[];
 }
 
 function addGap(gaps: GapGroup[], reason: Reason, example: GapGroup['examples'][number]): void {
@@ -35,7 +39,11 @@ async function inspect(dir: string, file: SavedFile, wanted: boolean): Promise<H
 }
 
 /** Reads every file of the copy, follows the links in them, and adds what the ledger knows to be lacking. */
-export async function verifyCopy(dir: string, onProgress?: OnProgress): Promise<FolderVerification> {
+export async function verifyCopy(
+  dir: string,
+  onProgress?: OnProgress,
+  proveWith?: OpenBrowser,
+): Promise<FolderVerification> {
   const { settings } = readProject(dir);
   if (isLocked(dir)) throw new Refusal('project-busy', `${dir} is being copied. Stop it, or wait for it to finish.`);
   using store = Store.read(dir);
@@ -49,7 +57,7 @@ export async function verifyCopy(dir: string, onProgress?: OnProgress): Promise<
     if (entryPage instanceof HarmedFile) addGap(result.gaps, entryPage.reason, { url: 'index.html', referrer: null });
 
     for (const row of store.files.all()) {
-      const isDocument = isScannable(row.type ?? '') && store.documents.has(row.id);
+      const isDocument = isScannable(row.type ?? '') && row.type !== DASH && store.documents.has(row.id);
       const found = await inspect(dir, row, isDocument);
       if (found instanceof HarmedFile) {
         addGap(result.gaps, found.reason, {
@@ -64,7 +72,15 @@ export async function verifyCopy(dir: string, onProgress?: OnProgress): Promise<
       }
       await steps.take();
     }
-    return result;
+    for (const file of store.scripts.replayFiles()) {
+      const found = await inspect(dir, file, false);
+      if (found instanceof HarmedFile) addGap(result.gaps, found.reason, { url: file.path, referrer: null });
+    }
+    if (!proveWith) return result;
+    const { opened, faults } = await (await import('./prove.ts')).proveCopy(dir, store, settings, proveWith);
+    const failed = faults.map(({ row: { id, url }, difference: { lacks } }) => ({ id, url, lacks }));
+    const gaps = [...result.gaps.filter(({ reason }) => reason !== 'fails-offline'), ...proofGaps(failed)];
+    return { ...result, opened, failed, gaps };
   } catch (error) {
     throw explainFault(error, dir);
   }

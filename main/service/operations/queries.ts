@@ -1,6 +1,7 @@
 // The operations that read a copy. The terminal calls them directly, and the window through `query-worker.ts`.
 // Each loads its part of the engine only when it is called, so that a command starts quickly.
 import { statSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { Refusal } from '../../../app/errors.ts';
 import type { ExportFormat, LedgerQuery, LedgerRows, LedgerTab } from '../../../app/ledger.ts';
@@ -9,6 +10,8 @@ import type { Action } from '../../../app/progress.ts';
 import type { Settings } from '../../../app/project.ts';
 import { mayAct } from '../../../app/reasons.ts';
 import { privatePath, readProject } from '../../engine/project.ts';
+import type { OpenBrowser } from '../../engine/render/devtools.ts';
+import { screenshotsOf } from '../../engine/store/private-path.ts';
 import { Store } from '../../engine/store/store.ts';
 import { readStore } from '../project-access.ts';
 import { findAddress } from './find-address.ts';
@@ -112,11 +115,22 @@ export async function diff(dir: string, id: number) {
   return readStore(dir, (store) => pageDiff(store, id));
 }
 
+/** The pictures of a page that failed the proof, as `data:` addresses. */
+export async function screenshots(dir: string, id: number): Promise<{ site?: string; copy?: string }> {
+  const { site, copy } = screenshotsOf(id, dir);
+  const read = (file: string) =>
+    readFile(file, 'base64').then(
+      (text) => `data:image/png;base64,${text}`,
+      () => undefined,
+    );
+  return { site: await read(site), copy: await read(copy) };
+}
+
 /** `repair` is the job that would close the gaps. */
-export async function verify(dir: string, { onProgress }: Monitor) {
+export async function verify(dir: string, { onProgress }: Monitor, proveWith?: OpenBrowser) {
   const { verifyCopy } = await import('../../engine/verify/verify.ts');
-  const { damaged, ...verification } = await verifyCopy(dir, onProgress);
-  return { verification, repair: { kind: 'repair', damaged } as const };
+  const { damaged, failed, ...verification } = await verifyCopy(dir, onProgress, proveWith);
+  return { verification, repair: { kind: 'repair', damaged, failed } as const };
 }
 
 export async function search(dir: string, words: string, { onProgress }: Monitor, limit?: number) {

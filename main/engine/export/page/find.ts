@@ -14,6 +14,13 @@ const FIELDS = ['title', 'text'];
 /** An unfinished word stands for at most the terms of this many pieces. */
 const MOST_PIECES_OF_A_PREFIX = 8;
 
+let folder = SEARCH_FOLDER;
+
+/** For a page that is not beside the index's folder. */
+export function readPiecesFrom(address: string): void {
+  folder = address;
+}
+
 const pieces = new Map<string, Promise<unknown>>();
 const awaited = new Map<string, (data: unknown) => void>();
 Object.assign(globalThis, { [DELIVER]: (name: string, data: unknown) => awaited.get(name)?.(data) });
@@ -24,7 +31,7 @@ function load<Data>(name: string): Promise<Data> {
     new Promise((resolve, reject) => {
       awaited.set(name, resolve);
       const script = document.createElement('script');
-      script.src = `${SEARCH_FOLDER}/${name}.js`;
+      script.src = `${folder}/${name}.js`;
       // A piece that is whole has delivered by the time it has loaded.
       script.onload = script.onerror = () => reject(new Error(`${SEARCH_FOLDER}/${name}.js is missing or damaged`));
       document.head.append(script);

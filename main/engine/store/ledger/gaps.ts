@@ -1,7 +1,8 @@
-import type { GapGroup, Verification } from '../../../../app/ledger.ts';
+import { liveAddress } from '../../../../app/hash-routes.ts';
+import type { GapGroup, ProofFault, Verification } from '../../../../app/ledger.ts';
 import type { Reason } from '../../../../app/reasons.ts';
 import type { Database } from '../database.ts';
-import { PRIVATE_FOLDER } from '../private-path.ts';
+import { PRIVATE_FOLDER, screenshotsOf } from '../private-path.ts';
 import type { Meta } from '../rows.ts';
 
 export const EXAMPLES_PER_GROUP = 5;
@@ -47,12 +48,32 @@ function heldOpen(db: Database): GapGroup[] {
   return paths.length > 0 ? [{ reason: 'file-in-use', count: paths.length, examples: named }] : [];
 }
 
+export type FailedPage = { url: string } & Pick<ProofFault, 'id' | 'lacks'>;
+
+/** The group for pages that failed the proof, if there are any. */
+export function proofGaps(pages: FailedPage[]): GapGroup[] {
+  const examples = pages.slice(0, EXAMPLES_PER_GROUP).map(({ id, url, lacks }) => ({
+    url: liveAddress(url),
+    referrer: null,
+    proof: { id, lacks, screenshots: screenshotsOf(id) },
+  }));
+  return pages.length > 0 ? [{ reason: 'fails-offline', count: pages.length, examples }] : [];
+}
+
+const failedPages = (db: Database): FailedPage[] =>
+  db
+    .all<{ id: number; url: string; fault: string }>(
+      "SELECT id, url, fault FROM pages CROSS JOIN addresses USING (id) WHERE fault NOT NULL AND category = 'saved'",
+    )
+    .map(({ id, url, fault }) => ({ id, url, lacks: JSON.parse(fault) }));
+
 /** What we could not get. This alone decides a run's ending, and it opens no file. */
 export function realGaps(db: Database): GapGroup[] {
   const gaps = [
     ...byReason(db, 'failed'),
     ...heldOpen(db),
     ...byReason(db, 'saved', "a.reason IN ('render-failed', 'maybe-as-guest')"),
+    ...proofGaps(failedPages(db)),
     ...byReason(db, 'rejected', `${REAL} AND a.use != 'page' AND NOT ${UNWANTED}`),
   ];
   const count = tally(db, 'waiting');

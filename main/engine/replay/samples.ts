@@ -1,0 +1,43 @@
+/** Which pages are opened in a browser. One page stands for the others that its template made. */
+import type { PageRow } from '../store/scripts.ts';
+
+/** A site of so few pages with scripts is opened whole. */
+const SMALL_SITE = 10;
+const MOST_KINDS = 40;
+/** Beyond one page of each kind. */
+const MOST_FURTHER_PAGES = 6;
+/** So many of a group are opened before it is settled that only one of them had data of its own. */
+const WITNESSES = 4;
+
+/** Pages of one kind, at one depth of one section. */
+export function groupsOf(pages: PageRow[]): PageRow[][] {
+  const groupOf = ({ url, kind }: PageRow): string => {
+    const [, , host, ...path] = url.replace(/\/?(\?.*)?$/s, '').split('/');
+    return `${kind} ${host} ${path.length > 1 ? path[0] : ''} ${path.length}`;
+  };
+  return [...Map.groupBy(pages, groupOf).values()];
+}
+
+/** The start page, a page of each kind, and then one of each of the largest groups. */
+export function sampleOf(pages: PageRow[]): PageRow[] {
+  if (pages.length <= SMALL_SITE) return pages;
+  const groups = groupsOf(pages).sort((a, b) => b.length - a.length);
+  const kinds = new Map(groups.toReversed().map((group) => [group[0]?.kind, group]));
+  const leading = groups.filter((group) => kinds.get(group[0]?.kind) === group).slice(0, MOST_KINDS);
+  const further = groups.filter((group) => kinds.get(group[0]?.kind) !== group).slice(0, MOST_FURTHER_PAGES);
+  // The first of a group is often its list, and unlike the rest.
+  const middles = [...leading, ...further].map((group) => group[group.length >> 1] as PageRow);
+  return [...new Set([pages[0] as PageRow, ...middles])];
+}
+
+/** The pages that are yet to be opened at their own address: the sample, and all of a group whose pages each have data. */
+export function dueForRecording(pages: PageRow[]): PageRow[] {
+  const due = new Set(sampleOf(pages));
+  for (const group of groupsOf(pages)) {
+    const withData = group.filter(({ recording }) => recording === 'own-data').length;
+    const opened = group.filter(({ recording }) => recording).length;
+    const wanted = withData > 1 ? group.length : withData > 0 ? WITNESSES - opened : 0;
+    for (const page of group.filter(({ recording }) => !recording).slice(0, Math.max(wanted, 0))) due.add(page);
+  }
+  return [...due].filter(({ recording }) => !recording);
+}
