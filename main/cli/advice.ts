@@ -2,11 +2,11 @@ import { isAbsolute, relative } from 'node:path';
 import { commandLine } from '../../app/options.ts';
 import type { Card, Halt } from '../../app/progress.ts';
 import type { Settings } from '../../app/project.ts';
-import { REASONS, type Reason } from '../../app/reasons.ts';
+import type { Reason } from '../../app/reasons.ts';
 import { type Remedy, remedyForCard, remedyForHalt, remedyForReason } from '../../app/remedies.ts';
 import { editedSettings } from '../../app/rule-edits.ts';
 import { deadRules } from '../../app/rules/strip-query.ts';
-import { cardText } from '../../app/wording.ts';
+import { cardText, failureText } from '../../app/wording.ts';
 import { firstAddress } from '../service/setup.ts';
 import { type Line, styled } from './terminal.ts';
 
@@ -71,9 +71,9 @@ export function continueAfter(halt: Halt | undefined, subject: Subject): Line[] 
 }
 
 /** A reason's next step in words, and as a command for an address that it applies to. */
-export function nextStep(reason: Reason, url: string, subject: Subject): Line[] {
-  const remedy = remedyForReason(reason, url);
+export function nextStep(reason: Reason, url: string, subject: Subject, status?: number): Line[] {
+  const remedy = remedyForReason(reason, url, status);
   // A file can also be too large for a ceiling that no option lifts.
   const helps = remedy && !(reason === 'file-too-large' && subject.settings.maxFileSize === null);
-  return [REASONS[reason].next, ...(helps ? [styled('cyan', commandFor(remedy, subject))] : [])];
+  return [failureText({ reason, url, status }).next, ...(helps ? [styled('cyan', commandFor(remedy, subject))] : [])];
 }

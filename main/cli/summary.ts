@@ -74,7 +74,7 @@ function troubleLines({ ending, failure, halt, limit }: RunResult, subject: Subj
   if (failure) {
     const { says } = failureText(failure);
     lines.push(ending === 'nothing' ? failure.url : `${says}: ${failure.url}`);
-    lines.push(...nextStep(failure.reason, failure.url, subject));
+    lines.push(...nextStep(failure.reason, failure.url, subject, failure.status));
   }
   if (limit) {
     lines.push(`${REASONS[limit].says}.`);

@@ -141,7 +141,8 @@ export class Runs {
 
   async #configure(id: string, change: Change): Promise<void> {
     const held = await this.secrets.load(this.library.locate(id), true);
-    const plan = await this.#plan(id, change.signIn ? COPY : APPLY, { change });
+    const goesOnline = change.signIn !== undefined || change.settings.startUrls !== undefined;
+    const plan = await this.#plan(id, goesOnline ? COPY : APPLY, { change });
     const { settings, secrets, actions = [] } = plan;
     // Unchanged secrets are not sent, since the run's own cookies may be newer than the stored ones.
     if (secrets && !isDeepStrictEqual(held, secrets)) await this.#steer(id, 'setSecrets', secrets);
@@ -149,7 +150,7 @@ export class Runs {
       if (secrets) await this.secrets.save(plan, secrets, settings);
       for (const action of actions) await this.#steer(id, 'act', action);
       if (change.signIn) await this.#steer(id, 'resume');
-    } else if (change.signIn) await this.#run(id, plan);
+    } else if (goesOnline) await this.#run(id, plan);
     else await this.#apply(id, plan);
   }
 

@@ -1,5 +1,6 @@
-import { TextInput } from '@mantine/core';
-import { memo, useState } from 'react';
+import { Textarea, TextInput } from '@mantine/core';
+import { memo, useMemo, useState } from 'react';
+import { readAddressList } from '../../app/address-list.ts';
 import type { Copy } from '../../app/api.ts';
 import { counted } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
@@ -49,19 +50,28 @@ function HeldSecrets({ copy: { id, url, secrets } }: Props) {
 function SettingsForm({ copy }: Props) {
   const draft = useDraft(copy.id, 'settings');
   const [name, setName] = useKept<string | null>(`name ${copy.id}`, null);
+  const [typedAddresses, setTypedAddresses] = useKept<string | null>(`addresses ${copy.id}`, null);
+  const list = useMemo(() => (typedAddresses === null ? undefined : readAddressList(typedAddresses)), [typedAddresses]);
+  const [unread] = list?.unread ?? [];
+  const listProblem = unread
+    ? `Line ${unread.line}: ${unread.problem}`
+    : list?.addresses.length === 0 && 'A copy needs an address';
+  const savedAddresses = draft.values.startUrls.join('\n');
+  const startUrls = list && list.addresses.join('\n') !== savedAddresses ? list.addresses : undefined;
   const [secrets, setSecrets] = useState<TypedSecrets>({});
   const newName = (name ?? copy.name).trim();
   const newSecrets = secretsInput(secrets);
-  const reconfigured = draft.dirty || Object.keys(newSecrets).length > 0;
+  const reconfigured = draft.dirty || startUrls !== undefined || Object.keys(newSecrets).length > 0;
 
   function discard() {
     draft.reset();
     setName(null);
+    setTypedAddresses(null);
     setSecrets({});
   }
   async function apply() {
     // The name comes last, since only the settings can be refused.
-    if (reconfigured) await draft.apply(newSecrets);
+    if (reconfigured) await draft.apply(newSecrets, startUrls && { startUrls });
     if (newName !== copy.name) await api.rename(copy.id, newName);
     discard();
     announce('Settings applied');
@@ -77,6 +87,16 @@ function SettingsForm({ copy }: Props) {
             error={!newName && 'A copy needs a name'}
             onChange={(event) => setName(event.currentTarget.value)}
           />
+          <Textarea
+            label="Addresses"
+            description="Add one, or correct one that was mistyped. Pages that are saved stay."
+            autosize
+            maxRows={8}
+            spellCheck={false}
+            value={typedAddresses ?? savedAddresses}
+            error={listProblem}
+            onChange={(event) => setTypedAddresses(event.currentTarget.value)}
+          />
           <TextInput label="Folder" value={copy.folder} readOnly variant="filled" />
         </FormGroup>
         <SettingGroups draft={draft} />
@@ -87,7 +107,7 @@ function SettingsForm({ copy }: Props) {
       </div>
       <ApplyBar
         dirty={reconfigured || newName !== copy.name}
-        valid={draft.valid && newName !== ''}
+        valid={draft.valid && newName !== '' && !listProblem}
         apply={apply}
         discard={discard}
       >

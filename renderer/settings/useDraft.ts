@@ -31,7 +31,7 @@ const LOOK_AGAIN_MS = 2000;
 export interface KeptDraft extends Draft {
   reset(): void;
   /** Saves the edits on top of what is saved by now. */
-  apply(secrets?: SecretsInput): Promise<void>;
+  apply(secrets?: SecretsInput, more?: Partial<Settings>): Promise<void>;
 }
 
 /** Edits to a copy's settings. Each `form` keeps its own until they are applied or discarded. */
@@ -50,8 +50,8 @@ export function useDraft(id: string, form: string): KeptDraft {
   return {
     ...draftOn(saved),
     reset,
-    async apply(secrets) {
-      await configure(id, draftOn(await api.getSettings(id)).change, secrets);
+    async apply(secrets, more) {
+      await configure(id, { ...draftOn(await api.getSettings(id)).change, ...more }, secrets);
       reset();
     },
   };

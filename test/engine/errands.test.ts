@@ -72,3 +72,10 @@ test('a card that a section may never end goes once the section has ended', asyn
   }
   expect((await made.run()).cards).toEqual([]);
 });
+
+test('a section that is ticked later is copied then', async () => {
+  const site = await serve({ '/': page('Home', links('/blog/')), '/blog/': page('Blog') });
+  const made = await copy(site, { sections: ['-/blog/'] });
+  expect(made.outcome.counts.pages).toBe(1);
+  expect((await made.run({ kind: 'copy' }, { sections: [] })).counts.pages).toBe(2);
+});

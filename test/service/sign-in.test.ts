@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
+import { loginOf } from '../../main/engine/fetch/secrets.ts';
+import { setUp, signInRoute } from '../../main/service/setup.ts';
 import { filesHolding, terminal } from '../support/cli.ts';
 import { headless, membersSite, onPosix } from '../support/members.ts';
 import { openService } from '../support/service.ts';
@@ -42,4 +44,11 @@ onPosix('the terminal stops when it is signed out, and login continues the copy'
   await entered(1);
   child.stdin.write('\n');
   expect(await ended).toMatchObject({ status: 0, stdout: expect.stringContaining('9 pages') });
+});
+
+test("passwords typed into the sign-in window's prompts become the copy's own", async () => {
+  const signIn = { cookies: [], userAgent: 'A', credentials: { 'https://a.test': 'bob:pw' }, proxyLogin: 'ann:p@:w' };
+  const setup = await setUp({ settings: { startUrls: ['a.test'], proxy: 'proxy.test:3128' }, signIn, names: 'label' });
+  expect(setup.secrets.credentials).toEqual(signIn.credentials);
+  expect(loginOf(new URL(signInRoute(setup).proxy))).toBe('ann:p@:w');
 });

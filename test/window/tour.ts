@@ -70,11 +70,14 @@ export async function tour(app, look) {
   await app.named('textbox', 'Website address').fill(site.url('/gone.html'));
   await app.named('button', 'Check again').waitFor();
   await look('wrong address');
+  await app.named('textbox', 'Website address').fill(`Tides\n${site.url()}\n${site.url(paths[0])}`);
+  await app.sees('1 line is left out');
+  await look('a list');
   await app.named('textbox', 'Website address').fill(site.url());
   await app.sees('Harbour handbook');
   await look('which site');
   await app.click('Next');
-  await app.named('checkbox', '/news/').waitFor();
+  await app.click('What is in /news/');
   await look('how much');
   await app.click('Next');
   await look('ready');

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:https';
 import { expect, test } from 'vitest';
 import { certificate, listen } from '../fetch/support.ts';
-import { file, page as html, links, png, redirect, serve } from '../support/site.ts';
+import { file, page as html, links, png, redirect, serve, status } from '../support/site.ts';
 import { drive, manyPages, READY, savedFiles } from './drive.ts';
 
 const numbered = (count, path) => Array.from({ length: count }, (_, n) => path.replace('N', n));
@@ -62,7 +62,7 @@ test('chosen sections come with what they need and nothing else, and answers sta
 });
 
 test('a mistyped address is corrected after the start, and a pasted list gives just its pages', async () => {
-  const site = await serve(manyPages(6));
+  const site = await serve({ ...manyPages(6), '/mistyped': status(418) });
   const app = await drive();
   const { port } = await listen(createServer(certificate('self-signed')));
   const address = app.named('textbox', 'Website address');
@@ -90,8 +90,23 @@ test('a mistyped address is corrected after the start, and a pasted list gives j
   await app.heading(READY);
   expect(savedFiles(await app.folder(), site)).toHaveLength(5);
   expect(existsSync(mistaken)).toBe(false);
+
+  await app.click('Settings');
+  const addresses = app.named('textbox', 'Addresses');
+  const listed = await addresses.inputValue();
+  for (const [path, ending] of [
+    ['/mistyped', /^Ready, with 1 gap/],
+    ['/p5.html', READY],
+  ]) {
+    await app.click('Settings');
+    await addresses.fill(`${listed}\n${site.url(path)}`);
+    await app.click('Apply');
+    await app.sees('No changes to apply.');
+    await app.click('Overview');
+    await app.heading(ending);
+  }
   await app.click('Read', app.named('region', 'Status'));
-  await app.reader.getByText(`${site.host}/p4.html`).waitFor();
+  await app.reader.getByText(`${site.host}/p5.html`).waitFor();
   await app.reader.getByRole('link', { name: 'Page 2' }).click();
   await app.reader.getByRole('heading', { name: 'Page 2' }).waitFor();
 });

@@ -16,6 +16,15 @@ const MOST_REFRESHES = 5;
 /** Whether the user typed this very address. */
 export const isTyped = (row: AddressRow): boolean => row.source === 'start' && row.referrer === null;
 
+/** Lets go of the typed addresses that gave nothing and have since been corrected. What was saved stays. */
+export function dropFormerStarts({ store, rules }: Admitting): void {
+  const keys = new Set(rules.settings.startUrls.flatMap((typed) => startCandidates(typed).map(rules.keys.keyOf)));
+  for (const row of store.addresses.starts()) {
+    const isEmpty = row.state === 'failed' || row.state === 'waiting';
+    if (isTyped(row) && isEmpty && !keys.has(row.key)) store.addresses.markSkipped(row, { reason: 'by-user' });
+  }
+}
+
 /** The start addresses: what the user meant by each, and the scope that they span once they have answered. */
 export class Starts {
   #newRoots = 0;

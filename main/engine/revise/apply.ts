@@ -2,6 +2,7 @@ import type { Settings } from '../../../app/project.ts';
 import type { Reason } from '../../../app/reasons.ts';
 import { SCOPE_SETTINGS } from '../../../app/rules/scope.ts';
 import { readmitEntries } from '../admit/sitemap-entries.ts';
+import { dropFormerStarts } from '../admit/starts.ts';
 import { arrangeFiles } from '../mirror/arrange.ts';
 import { setAside } from '../mirror/retire.ts';
 import type { OpenCopy } from './open-copy.ts';
@@ -49,6 +50,7 @@ export function applyRules(copy: OpenCopy): boolean {
       arrangeFiles(copy);
     }
     admission.reset();
+    if (anyOf(['startUrls'])) dropFormerStarts(copy);
     if (anyOf(SCOPE)) admission.rejudgeQueue();
     admission.rejudge(
       SKIPS.flatMap(([names, reasons]) => (anyOf(names) ? reasons : [])),
