@@ -1,6 +1,7 @@
 import type {
   DiffPart,
   ExportFormat,
+  ExportResult,
   HostKeys,
   LedgerPage,
   LedgerQuery,
@@ -167,8 +168,8 @@ export interface Api {
   readerUrl(id: string, path?: string): Promise<string>;
   /** The best `limit` pages. */
   search(id: string, words: string, limit?: number): Promise<SearchHit[]>;
-  /** Resolves when the export is whole. `task` events report on it meanwhile. */
-  exportCopy(id: string, format: ExportFormat, path: string): Promise<{ files: number; bytes: number }>;
+  /** Resolves when the export is whole. `task` events report on it meanwhile. `page` is an address, for `html`. */
+  exportCopy(id: string, format: ExportFormat, path: string, page?: string): Promise<ExportResult>;
   cancelExport(id: string): Promise<void>;
 }
 

@@ -156,5 +156,17 @@ export interface SearchHit {
   snippet: { text: string; match: boolean }[];
 }
 
-export const EXPORT_FORMATS = ['folder', 'zip', 'warc', 'wacz'] as const;
+export const EXPORT_FORMATS = ['folder', 'zip', 'zim', 'epub', 'html', 'markdown', 'warc', 'wacz'] as const;
 export type ExportFormat = (typeof EXPORT_FORMATS)[number];
+
+/** The saved files that an export had to do without. Only the first thousand are named. */
+export interface LeftOut {
+  count: number;
+  files: { path: string; why: 'missing' | 'damaged' | 'too large' }[];
+}
+
+export interface ExportResult {
+  files: number;
+  bytes: number;
+  leftOut: LeftOut;
+}

@@ -13,6 +13,8 @@ export const formatCount = (count: number): string => String(Math.round(count)).
 export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
 
+export const formatDay = (date: Date): string => date.toLocaleDateString('en-GB', { dateStyle: 'long' });
+
 export const lowerFirst = (text: string): string => text.charAt(0).toLowerCase() + text.slice(1);
 
 export function formatDuration(ms: number): string {

@@ -129,9 +129,10 @@ function addReadingCommands(program: Command): void {
   onCopy(program, 'serve', 'Serve the copy to a browser on this computer.')
     .addOption(portOption())
     .action(async (dir, options) => (await serveAndExport()).serve(dir, options));
-  onCopy(program, 'export', 'Write the copy as a folder, a ZIP or a web archive.')
+  onCopy(program, 'export', 'Write the copy as a folder, a ZIP, a ZIM, a book, notes or a web archive.')
     .requiredOption('--to <path>', 'Where to write it. Nothing is overwritten.', toPath)
     .addOption(new Option('--format <format>', "Without it, the path's ending decides.").choices(EXPORT_FORMATS))
+    .option('--page <url>', 'The page that the html format holds. (default: the first page)')
     .action(async (dir, options) => (await serveAndExport()).exportTo(dir, options));
   command(program, 'ui', 'Open the app in a browser.')
     .addOption(portOption())

@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import type { ExportFormat } from '../../app/ledger.ts';
-import { counted, formatBytes } from '../../app/wording.ts';
+import { commandLine } from '../../app/options.ts';
+import { counted, formatBytes, formatCount } from '../../app/wording.ts';
 import { exportCopy, readProject } from '../service/operations/queries.ts';
 import { openWithSystem } from '../service/system.ts';
+import { indented } from './advice.ts';
 import { withStatus } from './status-line.ts';
 import { EXIT, interruption, type Output, print, printJson, tell } from './terminal.ts';
 
@@ -34,12 +36,21 @@ export async function ui({ port, open }: { port?: number; open: boolean }): Prom
   return serveUntilInterrupted(() => startUi({ port }), 'Sitefold is running. Keep this address to yourself.', open);
 }
 
-export async function exportTo(dir: string, options: Output & { to: string; format?: ExportFormat }): Promise<void> {
+export async function exportTo(
+  dir: string,
+  options: Output & { to: string; format?: ExportFormat; page?: string },
+): Promise<void> {
   const { to, json } = options;
   const signal = interruption();
-  const { format, files, bytes } = await withStatus('Exporting', (onProgress) =>
-    exportCopy(dir, to, { signal, onProgress }, options.format),
+  const { format, files, bytes, leftOut } = await withStatus('Exporting', (onProgress) =>
+    exportCopy(dir, to, { signal, onProgress }, options.format, options.page),
   );
-  if (json) printJson({ path: to, format, files, bytes });
+  if (json) printJson({ path: to, format, files, bytes, leftOut });
   else print([`Exported ${counted(files, 'file')} (${formatBytes(bytes)}) to ${to}`]);
+  if (json || leftOut.count === 0) return;
+  const named = leftOut.files.map(({ path, why }) => `${path} (${why})`);
+  if (leftOut.count > named.length) named.push(`and ${formatCount(leftOut.count - named.length)} more`);
+  print([`Left out ${counted(leftOut.count, 'file')}:`, ...indented(named)]);
+  if (leftOut.files.some(({ why }) => why !== 'too large'))
+    print([`To get them back: ${commandLine(['verify', dir, '--repair'])}`]);
 }

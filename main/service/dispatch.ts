@@ -79,7 +79,7 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   screenshots: [id, rowId],
   readerUrl: [id, text.optional()],
   search: [id, text, z.int().positive().optional()],
-  exportCopy: [id, z.enum(EXPORT_FORMATS), text],
+  exportCopy: [id, z.enum(EXPORT_FORMATS), text, text.optional()],
   cancelExport: [id],
 };
 

@@ -53,8 +53,8 @@ const queries = {
   // A monitor cannot be sent to a thread, so the long operations get theirs here.
   verify: (dir: string) => operations.verify(dir, { onProgress }),
   search: (dir: string, words: string, limit?: number) => operations.search(dir, words, { onProgress }, limit),
-  exportCopy: (dir: string, format: ExportFormat, to: string) =>
-    operations.exportCopy(dir, to, { onProgress, signal: cancelling.signal }, format),
+  exportCopy: (dir: string, format: ExportFormat, to: string, page?: string) =>
+    operations.exportCopy(dir, to, { onProgress, signal: cancelling.signal }, format, page),
 
   saveCsv,
   findOwnFiles: async (dir: string) => (await import('./own-files.ts')).findOwnFiles(dir),

@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { ServiceEvent } from '../../app/api.ts';
 import { Refusal } from '../../app/errors.ts';
-import type { ExportFormat, SearchHit } from '../../app/ledger.ts';
+import type { ExportFormat, ExportResult, SearchHit } from '../../app/ledger.ts';
 import type { Library } from './library.ts';
 import type { QueryPool, Remote } from './query-pool.ts';
 import type { Queries } from './query-worker.ts';
@@ -48,7 +48,7 @@ export class Reading {
     return this.#use(id).searchTurn(() => this.#task(id, 'index', (queries, dir) => queries.search(dir, words, limit)));
   }
 
-  async exportCopy(id: string, format: ExportFormat, to: string): Promise<{ files: number; bytes: number }> {
+  async exportCopy(id: string, format: ExportFormat, to: string, page?: string): Promise<ExportResult> {
     const use = this.#use(id);
     if (use.exporting) throw new Refusal('project-busy', 'This copy is being exported already.');
     use.exporting = new AbortController();
@@ -56,7 +56,7 @@ export class Reading {
       return await this.#task(
         id,
         'export',
-        (queries, dir) => queries.exportCopy(dir, format, to),
+        (queries, dir) => queries.exportCopy(dir, format, to, page),
         use.exporting.signal,
       );
     } finally {

@@ -171,7 +171,7 @@ export function createService(platform: Platform): Service {
 
     readerUrl: (id, path) => reading.readerUrl(id, path),
     search: async (id, words, limit) => reading.search(id, words, limit),
-    exportCopy: async (id, format, path) => reading.exportCopy(id, format, fullPath(path)),
+    exportCopy: async (id, format, path, page) => reading.exportCopy(id, format, fullPath(path), page),
     cancelExport: async (id) => reading.cancelExport(id),
   };
 

@@ -1,5 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import {
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
@@ -10,7 +19,7 @@ import { copy, filesOf } from '../support/copy.ts';
 import { links, page, serve, tempDir } from '../support/site.ts';
 import { copiedSite, hasUnzip } from './support.ts';
 
-const FORMATS = ['folder', 'zip', 'warc', 'wacz'];
+const FORMATS = ['folder', 'zip', 'zim', 'epub', 'markdown', 'warc', 'wacz'];
 
 /** Opens an exported folder from disk. `strays` are the requests that left it, and script errors. */
 async function browse(folder) {
@@ -107,7 +116,10 @@ test.skipIf(!hasUnzip)(
     expect(exported).toMatchObject(copied);
     expect(readdirSync(join(out, 'zip'))).not.toContain('.sitefold');
     expect(Object.values(exported).join()).not.toContain('SECRET');
-    expect(zipped).toEqual({ files: Object.keys(exported).length, bytes: readFileSync(join(out, 'a.zip')).length });
+    expect(zipped).toMatchObject({
+      files: Object.keys(exported).length,
+      bytes: readFileSync(join(out, 'a.zip')).length,
+    });
     expect(progress.at(-1)).toEqual([Object.keys(copied).length, Object.keys(copied).length]);
   },
 );
@@ -134,7 +146,7 @@ test.skipIf(!hasUnzip)('a site large enough for a second thread gives the same e
 });
 
 test('an export that is refused, cancelled or fails leaves nothing and overwrites nothing', async () => {
-  const { site, made } = await copiedSite();
+  const { made } = await copiedSite();
   const [out, taken] = [tempDir(), tempDir()];
   writeFileSync(join(taken, 'mine'), 'mine');
   mkdirSync(join(taken, 'links'));
@@ -155,14 +167,51 @@ test('an export that is refused, cancelled or fails leaves nothing and overwrite
     expect(await refusal(format, join(taken, format), { onProgress: appear })).toBe('folder-not-empty');
     expect(readFileSync(join(taken, format), 'utf8')).toBe('mine');
   }
-  rmSync(join(made.dir, site.folder, 'logo.png'));
-  for (const format of FORMATS) expect(await refusal(format, join(out, 'x'))).toBe('project-damaged');
   expect(readdirSync(out)).toEqual([]);
   expect(readdirSync(taken).sort()).toEqual([...FORMATS, 'links', 'mine'].sort());
 });
 
+test('an export does without missing and damaged files and names them, and keeps edits and derived files', async () => {
+  const { site, made } = await copiedSite();
+  const at = (name) => join(made.dir, site.folder, name);
+  rmSync(at('logo.png'));
+  truncateSync(at('large.txt'), 0);
+  truncateSync(at('tokyo/index.html'), 55);
+  writeFileSync(at('harbour.html'), '<title>Harbour</title><p>My own note</p>');
+  mkdirSync(join(made.dir, '_sitefold/a'), { recursive: true });
+  writeFileSync(join(made.dir, '_sitefold/a/run.js'), 'run()');
+  symlinkSync(join(made.dir, '.sitefold'), join(made.dir, '_sitefold/private'), 'junction');
+
+  const { cwd, run, json } = terminal();
+  const { leftOut } = await json('export', made.dir, '--to', 'folder');
+  expect(leftOut.files.map(({ path, why }) => `${path.slice(site.folder.length)} ${why}`).sort()).toEqual([
+    '/large.txt damaged',
+    '/logo.png missing',
+    '/tokyo/index.html damaged',
+  ]);
+  const files = filesOf(join(cwd, 'folder'));
+  expect(files[`${site.folder}/harbour.html`]).toContain('My own note');
+  expect(Object.keys(files).filter((path) => path.startsWith('_sitefold'))).toEqual(['_sitefold/a/run.js']);
+  expect((await run('export', made.dir, '--to', 'a.zip')).stdout).toContain('logo.png (missing)');
+  for (const format of FORMATS) {
+    const exported = await exportCopy(made.dir, { format, to: join(cwd, `as-${format}`) });
+    expect(exported.leftOut.files).toContainEqual({ path: `${site.folder}/logo.png`, why: 'missing' });
+  }
+});
+
 test('the ending of a path chooses the format', () => {
-  const paths = ['a.ZIP', 'a.warc', 'a.warc.gz', 'a.wacz', 'a', 'example.com'];
-  expect(paths.map(formatOf)).toEqual(['zip', 'warc', 'warc', 'wacz', 'folder', 'folder']);
+  const paths = ['a.ZIP', 'a.warc', 'a.warc.gz', 'a.wacz', 'a', 'example.com', 'a.zim', 'a.epub', 'a.htm', 'a.md'];
+  expect(paths.map(formatOf)).toEqual([
+    'zip',
+    'warc',
+    'warc',
+    'wacz',
+    'folder',
+    'folder',
+    'zim',
+    'epub',
+    'html',
+    'markdown',
+  ]);
   expect(() => formatOf('a.tar.gz')).toThrow('ends in .zip');
 });

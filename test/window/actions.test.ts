@@ -105,6 +105,7 @@ test('a cancelled export leaves nothing, and dropped pages go only when asked', 
   const out = tempDir();
 
   await app.click('Export');
+  await app.dialog.getByRole('radio', { name: 'Archive', exact: true }).check();
   await app.named('radio', 'WARC archive').check();
   await app.named('textbox', 'Save as').fill(join(out, 'site.warc.gz'));
   await app.click('Export', app.dialog);

@@ -1,5 +1,5 @@
 import { escapeUTF8 as escaped } from 'entities/escape';
-import { counted, formatBytes, formatCount } from '../../../app/wording.ts';
+import { counted, formatBytes, formatCount, formatDay } from '../../../app/wording.ts';
 import { hrefBetween } from '../mirror/names.ts';
 import { contentsOf, type Section } from './contents.ts';
 import { SEARCH_FOLDER } from './page/pieces.ts';
@@ -27,7 +27,6 @@ export function entryPage(source: ExportedCopy): string {
   const isShort = sections.reduce((sum, { count }) => sum + count, 0) <= MOST_UNFOLDED;
   const isOpen = ({ count }: Section, at: number): boolean =>
     isShort || sections.length === 1 || (at === 0 && count <= MOST_UNFOLDED);
-  const day = date.toLocaleDateString('en-GB', { dateStyle: 'long' });
   const figures = [...(pages > 0 ? [counted(pages, 'page')] : []), counted(saved, 'file'), formatBytes(bytes)];
   return `<!doctype html>
 <html lang="en">
@@ -39,7 +38,7 @@ export function entryPage(source: ExportedCopy): string {
 <header>
 <p>Offline copy${start ? ` of ${escaped(new URL(start.url).host)}` : ''}</p>
 <h1 dir="auto">${escaped(title)}</h1>
-<p>Copied on <time datetime="${date.toISOString()}">${day}</time> · ${figures.join(' · ')}</p>
+<p>Copied on <time datetime="${date.toISOString()}">${formatDay(date)}</time> · ${figures.join(' · ')}</p>
 ${start ? `<a id="start" href="${hrefOf(start.path)}">Open the site</a>` : ''}
 </header>
 <main>
@@ -54,7 +53,7 @@ ${start ? `<a id="start" href="${hrefOf(start.path)}">Open the site</a>` : ''}
 ${sections.map((section, at) => sectionMarkup(section, isOpen(section, at))).join('\n')}
 </nav>
 </main>
-<footer>Made with Sitefold. This folder works without a network, wherever it is moved.</footer>
+<footer>Made with Sitefold. This copy works without a network, wherever it is moved.</footer>
 <script src="${SEARCH_FOLDER}/search.js"></script>
 </html>
 `;

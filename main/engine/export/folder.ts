@@ -1,10 +1,11 @@
 import { createWriteStream, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { writeSite } from './site.ts';
+import { type Sink, writeSite } from './site.ts';
 import type { Exported, ExportedCopy } from './source.ts';
 
-export async function writeFolder(source: ExportedCopy, draft: string): Promise<Exported> {
+/** Has `write` fill the folder `draft`. */
+export async function intoFolder(draft: string, write: (sink: Sink) => Promise<void>): Promise<Exported> {
   const exported = { files: 0, bytes: 0 };
   const place = (path: string, size: number): string => {
     exported.files++;
@@ -12,9 +13,12 @@ export async function writeFolder(source: ExportedCopy, draft: string): Promise<
     mkdirSync(dirname(join(draft, path)), { recursive: true });
     return join(draft, path);
   };
-  await writeSite(source, {
+  await write({
     add: async ({ name }, bytes) => writeFileSync(place(name, bytes.length), bytes, { flag: 'wx' }),
     addStream: ({ name }, size, chunks) => pipeline(chunks, createWriteStream(place(name, size), { flags: 'wx' })),
   });
   return exported;
 }
+
+export const writeFolder = (source: ExportedCopy, draft: string): Promise<Exported> =>
+  intoFolder(draft, (sink) => writeSite(source, sink));

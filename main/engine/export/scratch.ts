@@ -27,8 +27,8 @@ export class Scratch {
     return this.#prepare(sql).get(...values) as Row | undefined;
   }
 
-  rows<Row extends Value[]>(sql: string): Iterable<Row> {
-    return this.#prepare(sql).iterate() as Iterable<unknown> as Iterable<Row>;
+  rows<Row extends Value[]>(sql: string, ...values: Value[]): Iterable<Row> {
+    return this.#prepare(sql).iterate(...values) as Iterable<unknown> as Iterable<Row>;
   }
 
   #prepare(sql: string): StatementSync {

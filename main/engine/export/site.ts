@@ -1,9 +1,9 @@
-import { isPageType } from '../../../app/rules/type-names.ts';
+import { extensionOf, typeOfExtension } from '../../../app/rules/file-types.ts';
+import { isPageType, UNKNOWN_BINARY } from '../../../app/rules/type-names.ts';
 import { titleOf } from '../search/readable.ts';
 import { type MaybePage, withTexts } from '../search/texts.ts';
-import type { SavedRow } from '../store/rows.ts';
-import { readSaved, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
 import { entryPage } from './entry-page.ts';
+import type { OpenFile } from './files.ts';
 import searchScript from './page/main.ts?classic-script';
 import { SEARCH_FOLDER } from './page/pieces.ts';
 import { Scratch } from './scratch.ts';
@@ -13,48 +13,67 @@ import type { ZipEntry, ZipWriter } from './zip-writer.ts';
 
 /** Types whose bytes are compressed already. */
 const PACKED = /^(?:video|audio)\/|^image\/(?:jpeg|png|gif|webp|avif|jxl)|woff|zip|openxml|opendocument|zstd|rar|xz|7z/;
+/** What script-built pages need to run offline. */
+const DERIVED_FOLDER = '_sitefold';
 
-/** Where the files go: a ZIP file or a folder. */
-export type Sink = Pick<ZipWriter, 'add' | 'addStream'> & Partial<Pick<ZipWriter, 'addDeflated'>>;
+export interface SiteEntry extends ZipEntry {
+  type: string;
+  /** Set on what a reader may look for. */
+  title?: string;
+}
 
-const entryOf = (row: SavedRow): ZipEntry => ({
-  name: row.path,
-  modified: new Date(row.fetchedAt ?? Date.now()),
-  compress: !PACKED.test(row.type ?? ''),
-});
+/** Where the files go: a folder, a ZIP file or a ZIM file. */
+export interface Sink {
+  add(entry: SiteEntry, bytes: Buffer): Promise<void>;
+  addStream(entry: SiteEntry, size: number, chunks: AsyncIterable<Buffer>): Promise<void>;
+  addDeflated?: ZipWriter['addDeflated'];
+}
+
+export function entryFor(name: string, type?: string | null, modified = new Date()): SiteEntry {
+  type ??= typeOfExtension(extensionOf(name)) ?? UNKNOWN_BINARY;
+  return { name, type, modified, compress: !PACKED.test(type) };
+}
+
+export const addFile = (sink: Sink, entry: SiteEntry, { size, bytes, chunks }: OpenFile): Promise<void> =>
+  bytes ? sink.add(entry, bytes) : sink.addStream(entry, size, chunks());
+
+type Listed = MaybePage & { entry: SiteEntry & { title: string }; size: number };
 
 /** Yields the files that a reader may search for. Writes all files but the pages that are yet to be deflated. */
-async function* writeFiles(
-  { dir, store, steps }: ExportedCopy,
-  sink: Sink,
-): AsyncGenerator<MaybePage & { row: SavedRow }> {
+async function* writeFiles({ store, files, steps }: ExportedCopy, sink: Sink): AsyncGenerator<Listed> {
   for (const row of store.files.all()) {
-    const isPage = isPageType(row.type);
-    const deflate = isPage && sink.addDeflated !== undefined;
-    const bytes = isPage || row.bytes <= WHOLE_READ_BYTES ? readSaved(dir, row) : undefined;
-    if (!bytes) await sink.addStream(entryOf(row), row.bytes, streamSaved(dir, row, steps.signal));
-    else if (!deflate) await sink.add(entryOf(row), bytes);
-    if (isPage || row.use === 'page') yield { row, page: isPage && bytes ? { bytes, deflate } : undefined };
+    const file = files.open(row);
+    if (file) {
+      const bytes = isPageType(row.type) ? file.bytes : undefined;
+      const deflate = bytes && sink.addDeflated !== undefined;
+      const entry = entryFor(row.path, row.type, new Date(row.fetchedAt ?? Date.now()));
+      const listed = bytes || row.use === 'page' ? { ...entry, title: titleOf(row) } : undefined;
+      if (!deflate) await addFile(sink, listed ?? entry, file);
+      if (listed) yield { entry: listed, size: file.size, page: bytes && { bytes, deflate } };
+    }
     await steps.take();
+  }
+  for (const [path, file] of files.derived(DERIVED_FOLDER)) {
+    await addFile(sink, entryFor(path), file);
+    await steps.take(0);
   }
 }
 
 /** Writes the copy's files as they are, and beside them an entry page with its search. */
 export function writeSite(source: ExportedCopy, sink: Sink): Promise<void> {
-  const now = new Date();
-  const addText = (name: string, text: string): Promise<void> =>
-    sink.add({ name, modified: now, compress: true }, Buffer.from(text));
+  const addText = (name: string, text: string, title?: string): Promise<void> =>
+    sink.add({ ...entryFor(name), title }, Buffer.from(text));
 
   return Scratch.lend(async (scratch) => {
     const search = new SearchPieces(scratch, async (name, script) => {
       await addText(`${SEARCH_FOLDER}/${name}.js`, script);
       await source.steps.take(0);
     });
-    await addText('index.html', entryPage(source));
+    await addText('index.html', entryPage(source), 'Contents and search');
     await addText(`${SEARCH_FOLDER}/search.js`, searchScript);
-    for await (const [{ row }, { text, deflated }] of withTexts(writeFiles(source, sink))) {
-      if (deflated) await sink.addDeflated?.(entryOf(row), { size: row.bytes, checksum: row.checksum ?? 0 }, deflated);
-      await search.add(row.path, titleOf(row), text);
+    for await (const [{ entry, size }, { text, deflated, checksum = 0 }] of withTexts(writeFiles(source, sink))) {
+      if (deflated) await sink.addDeflated?.(entry, { size, checksum }, deflated);
+      await search.add(entry.name, entry.title, text);
     }
     await search.finish();
   });

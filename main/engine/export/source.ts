@@ -4,13 +4,17 @@ import { caseless } from '../mirror/names.ts';
 import { answeredAt } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import type { Steps } from '../verify/steps.ts';
+import type { FolderFiles } from './files.ts';
 
 /** The copy that is being exported. Each saved file is one of the `steps`. */
 export interface ExportedCopy {
   dir: string;
   project: Project;
   store: Store;
+  files: FolderFiles;
   steps: Steps;
+  /** The id of the one page that is asked for. */
+  page?: number;
 }
 
 export interface Exported {

@@ -124,5 +124,5 @@ async function writePackage(source: ExportedCopy, output: Output, scratch: Scrat
 
 export async function writeWacz(source: ExportedCopy, draft: string): Promise<Exported> {
   const bytes = await Scratch.lend((scratch) => Output.to(draft, (output) => writePackage(source, output, scratch)));
-  return { files: source.store.ledger.counts().saved, bytes };
+  return { files: source.store.ledger.counts().saved - source.files.leftOut.count, bytes };
 }

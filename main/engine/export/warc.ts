@@ -3,7 +3,6 @@ import { withoutRoute } from '../../../app/hash-routes.ts';
 import { version } from '../../../package.json';
 import type { AddressRow, SavedRow } from '../store/rows.ts';
 import { answeredAt } from '../store/rows.ts';
-import { readSaved, streamSaved, WHOLE_READ_BYTES } from '../verify/saved-file.ts';
 import { Output } from './output.ts';
 import { Scratch } from './scratch.ts';
 import type { Exported, ExportedCopy } from './source.ts';
@@ -67,13 +66,12 @@ class WarcWriter {
     return this.#records.write(fields, Buffer.from(fieldLines(about)), NOTHING);
   }
 
-  file(row: SavedRow): Promise<void> {
-    const { dir, store, steps } = this.#source;
+  async file(row: SavedRow): Promise<void> {
+    const { store, files } = this.#source;
     const { headers = {}, body } = store.responses.original(row.id) ?? {};
-    const payload =
-      body ?? (row.bytes > WHOLE_READ_BYTES ? () => streamSaved(dir, row, steps.signal) : readSaved(dir, row));
-    const size = body?.length ?? row.bytes;
-    return this.#response(row, httpHead(statusOf(row), headers, size), payload, size);
+    const file = body ? undefined : files.open(row);
+    const [payload, size = 0] = [body ?? file?.bytes ?? file?.chunks, body?.length ?? file?.size];
+    if (payload) await this.#response(row, httpHead(statusOf(row), headers, size), payload, size);
   }
 
   redirect(row: AddressRow): Promise<void> {
@@ -170,5 +168,5 @@ export async function writeWarc(source: ExportedCopy, draft: string, to: string)
   const bytes = await Scratch.lend((scratch) =>
     Output.to(draft, (output) => appendWarc(source, { output, name: basename(to), scratch })),
   );
-  return { files: source.store.ledger.counts().saved, bytes };
+  return { files: source.store.ledger.counts().saved - source.files.leftOut.count, bytes };
 }

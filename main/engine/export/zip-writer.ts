@@ -2,6 +2,7 @@ import { promisify } from 'node:util';
 import { crc32, createDeflateRaw, deflateRaw } from 'node:zlib';
 import { packing } from '../search/packing.ts';
 import type { Output } from './output.ts';
+import { type Field, record } from './record.ts';
 
 const SIGNATURE = { local: 0x04034b50, central: 0x02014b50, end64: 0x06064b50, locator64: 0x07064b50, end: 0x06054b50 };
 const UTF8_NAMES = 1 << 11;
@@ -33,17 +34,6 @@ interface Placed extends ZipEntry, Content {
   packedSize: number;
   /** Its sizes are in ZIP64 fields. */
   large: boolean;
-}
-
-type Field = [bytes: 2 | 4 | 8, value: number];
-
-function record(...fields: Field[]): Buffer {
-  const buffer = Buffer.allocUnsafe(fields.reduce((sum, [bytes]) => sum + bytes, 0));
-  let at = 0;
-  for (const [bytes, value] of fields) {
-    at = bytes === 8 ? buffer.writeBigUInt64LE(BigInt(value), at) : buffer.writeUIntLE(value, at, bytes);
-  }
-  return buffer;
 }
 
 function dosTime(date: Date): number {

@@ -138,9 +138,10 @@ export async function search(dir: string, words: string, { onProgress }: Monitor
   return (await import('../../engine/search/search.ts')).searchCopy(dir, words, { limit, onProgress });
 }
 
-/** Without `format`, the path's ending decides. */
-export async function exportCopy(dir: string, to: string, monitor: Monitor, format?: ExportFormat) {
+/** Without `format`, the path's ending decides. `page` is the typed address of the one page to export. */
+export async function exportCopy(dir: string, to: string, monitor: Monitor, format?: ExportFormat, page?: string) {
   const exporting = await import('../../engine/export/export.ts');
-  format ??= exporting.formatOf(to);
-  return { format, ...(await exporting.exportCopy(dir, { format, to, ...monitor })) };
+  format ??= page === undefined ? exporting.formatOf(to) : 'html';
+  const [id] = page === undefined ? [] : await findIds(dir, [page], 'saved');
+  return { format, ...(await exporting.exportCopy(dir, { format, to, page: id, ...monitor })) };
 }
