@@ -154,6 +154,8 @@ export interface SearchHit {
   path: string;
   title: string;
   snippet: { text: string; match: boolean }[];
+  /** In a PDF, the page that the snippet is from, counted from 1. */
+  page?: number;
 }
 
 export const EXPORT_FORMATS = ['folder', 'zip', 'zim', 'epub', 'html', 'markdown', 'warc', 'wacz'] as const;

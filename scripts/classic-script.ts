@@ -12,6 +12,8 @@ export const classicScript: Plugin = {
       configFile: false,
       logLevel: 'warn',
       publicDir: false,
+      // Libraries that also run under Node ask for this, and a classic script has none.
+      define: { 'import.meta': '{}' },
       build: {
         write: false,
         license: { fileName: 'licenses' },

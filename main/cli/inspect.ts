@@ -1,10 +1,11 @@
 import { join } from 'node:path';
-import type { DiffPart, Trace } from '../../app/ledger.ts';
+import { Refusal } from '../../app/errors.ts';
+import type { DiffPart, SearchHit, Trace } from '../../app/ledger.ts';
 import { keyFacts, traceFacts } from '../../app/trace-facts.ts';
 import * as queries from '../service/operations/queries.ts';
 import { indented, nextStep, type Subject, shortPath } from './advice.ts';
 import { withStatus } from './status-line.ts';
-import { type Line, type Output, print, printJson, styled } from './terminal.ts';
+import { type Line, type Output, print, printJson, styled, tell } from './terminal.ts';
 
 function traceLines(trace: Trace, subject: Subject): Line[] {
   const { url, reason } = trace;
@@ -43,22 +44,56 @@ export async function diff(dir: string, typed: string, { json }: Output): Promis
   else print(["The last update did not change this page's text."]);
 }
 
-export async function search(dir: string, words: string, { json, limit }: Output & { limit: number }): Promise<void> {
-  const hits = await withStatus('Indexing', (onProgress) => queries.search(dir, words, { onProgress }, limit));
+function hitLines(dir: string, { title, url, path, snippet, page }: SearchHit): Line[] {
+  const passage = snippet.map(({ text, match }) => {
+    const oneLine = text.replace(/\s+/g, ' ');
+    return match ? styled('yellow', oneLine) : oneLine;
+  });
+  const heading = styled('bold', `${title || url}${page ? `, page ${page}` : ''}`);
+  return ['', heading, ...indented([styled('dim', shortPath(join(dir, path))), passage])];
+}
+
+type SearchOptions = Output & { limit: number };
+
+const hitsIn = (dir: string, words: string, limit: number): Promise<SearchHit[]> =>
+  withStatus('Indexing', (onProgress) => queries.search(dir, words, { onProgress }, limit));
+
+function printHits(words: string, lines: Line[]): void {
+  print(lines.length > 0 ? lines.slice(1) : [`No saved page matches "${words}".`]);
+}
+
+export async function search(dir: string, words: string, { json, limit }: SearchOptions): Promise<void> {
+  const hits = await hitsIn(dir, words, limit);
   if (json) printJson(hits);
-  else if (hits.length === 0) print([`No saved page matches "${words}".`]);
-  else {
-    const entries = hits.map(({ title, url, path, snippet }): Line[] => [
-      '',
-      styled('bold', title || url),
-      ...indented([
-        styled('dim', shortPath(join(dir, path))),
-        snippet.map(({ text, match }) => {
-          const oneLine = text.replace(/\s+/g, ' ');
-          return match ? styled('yellow', oneLine) : oneLine;
-        }),
-      ]),
-    ]);
-    print(entries.flat().slice(1));
+  else
+    printHits(
+      words,
+      hits.flatMap((hit) => hitLines(dir, hit)),
+    );
+}
+
+/** A copy that cannot be read is named, and the others are searched all the same. */
+export async function searchLibrary(words: string, { json, limit }: SearchOptions): Promise<void> {
+  const [{ Library }, { nodePlatform }] = await Promise.all([
+    import('../service/library.ts'),
+    import('../service/node-platform.ts'),
+  ]);
+  const copies = new Library(nodePlatform().conf).entries();
+  if (copies.length === 0)
+    throw new Refusal('nothing-to-do', 'The app has no copies in its library. Name a folder to search.');
+  const found: (SearchHit & { copy: string; folder: string })[] = [];
+  for (const { name, folder } of copies) {
+    try {
+      found.push(...(await hitsIn(folder, words, limit)).map((hit) => ({ ...hit, copy: name, folder })));
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      tell([`${name} was not searched: ${error.message}`]);
+    }
   }
+  if (json) printJson(found);
+  else
+    printHits(
+      words,
+      found.flatMap((hit) => hitLines(hit.folder, { ...hit, title: `${hit.copy}: ${hit.title}` })),
+    );
 }

@@ -120,10 +120,18 @@ function addReadingCommands(program: Command): void {
     )
     .option('--repair', 'Rebuild or fetch again whatever is missing.')
     .action(async (dir, options) => (await revise()).verify(dir, options));
-  onCopy(program, 'search', 'Search the text of the saved pages.')
-    .argument('<words...>', 'What to look for.')
-    .option('--limit <n>', 'Show at most this many pages.', wholeNumber(1, 10_000), 20)
-    .action(async (dir, words, options) => (await inspect()).search(dir, words.join(' '), options));
+  command(program, 'search', 'Search the text of the saved pages and PDFs.')
+    .usage('<dir> <words...>')
+    .argument('<dir>', FOLDER)
+    .argument('[words...]', 'What to look for.')
+    .option('--library', "Search every copy in the app's library. Give no folder.")
+    .option('--limit <n>', 'Show at most this many pages of a copy.', wholeNumber(1, 10_000), 20)
+    .action(async (first, words, options, search: Command) => {
+      if (options.library) return (await inspect()).searchLibrary([first, ...words].join(' '), options);
+      if (words.length === 0 || !first.trim())
+        search.error('error: search needs a folder and some words, or --library');
+      await (await inspect()).search(resolve(first), words.join(' '), options);
+    });
 
   program.commandsGroup('Reading and handing on:');
   onCopy(program, 'serve', 'Serve the copy to a browser on this computer.')

@@ -1,8 +1,9 @@
 import { Button, Group, Text, TextInput, Title } from '@mantine/core';
-import { useDocumentTitle } from '@mantine/hooks';
+import { useDebouncedValue, useDocumentTitle } from '@mantine/hooks';
 import { IconAlertCircle, IconFolderOpen, IconPlus, IconSearch } from '@tabler/icons-react';
-import { useState } from 'react';
+import { lazy, Suspense, useState } from 'react';
 import { counted, formatBytes } from '../../app/wording.ts';
+import { canRead } from '../copy/health.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { Loading, Placeholder } from '../shared/Placeholder.tsx';
 import { loadCopies, useLibrary } from '../state/copies.ts';
@@ -11,12 +12,14 @@ import { CopyCard } from './CopyCard.tsx';
 import { openFolder } from './open-folder.ts';
 import { Welcome } from './Welcome.tsx';
 
-/** Up to here the eye is quicker than a search box. */
-const FEW_COPIES = 6;
+const LibrarySearch = lazy(async () => ({ default: (await import('./LibrarySearch.tsx')).LibrarySearch }));
+
+const TYPING_PAUSE_MS = 250;
 
 export function Library() {
   const { copies, error } = useLibrary((library) => library);
   const [search, setSearch] = useState('');
+  const [typed] = useDebouncedValue(search.trim(), TYPING_PAUSE_MS);
   useDocumentTitle('Sitefold');
 
   if (!copies && error) {
@@ -45,16 +48,14 @@ export function Library() {
             {counted(copies.length, 'copy', 'copies')}, {formatBytes(bytes)}
           </Text>
         </div>
-        {(copies.length > FEW_COPIES || search) && (
-          <TextInput
-            type="search"
-            aria-label="Find a copy"
-            placeholder="Find a copy"
-            leftSection={<IconSearch size={16} />}
-            value={search}
-            onChange={(event) => setSearch(event.currentTarget.value)}
-          />
-        )}
+        <TextInput
+          type="search"
+          aria-label="Search your library"
+          placeholder="Search your library"
+          leftSection={<IconSearch size={16} />}
+          value={search}
+          onChange={(event) => setSearch(event.currentTarget.value)}
+        />
         <ActionButton variant="default" leftSection={<IconFolderOpen size={16} />} action={openFolder}>
           Open a folder
         </ActionButton>
@@ -67,10 +68,10 @@ export function Library() {
           <CopyCard key={copy.id} copy={copy} />
         ))}
       </div>
-      {shown.length === 0 && (
-        <Placeholder icon={IconSearch} title="No copy matches">
-          The search looks at names and addresses.
-        </Placeholder>
+      {words && typed && (
+        <Suspense>
+          <LibrarySearch copies={copies.filter(canRead)} words={typed} hasNames={shown.length > 0} />
+        </Suspense>
       )}
     </div>
   );

@@ -13,7 +13,7 @@ import { attempt } from '../shared/attempt.ts';
 import { ErrorNotice } from '../shared/Notice.tsx';
 import { Loading } from '../shared/Placeholder.tsx';
 import { queries } from '../state/queries.ts';
-import { keepReaderPlace, readerPlace } from '../state/routes.ts';
+import { keepReaderPlace, readerFound, readerPlace } from '../state/routes.ts';
 import { Absent } from './Absent.tsx';
 import { Frame } from './Frame.tsx';
 import { Results, searchQuery } from './Results.tsx';
@@ -40,7 +40,8 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
   const [reloadedAt] = useState(readerPlace);
   useEffect(() => void (place && keepReaderPlace(place.url ?? undefined)), [place]);
 
-  const [typed, setTyped] = useState('');
+  const [found] = useState(readerFound);
+  const [typed, setTyped] = useState(found?.words ?? '');
   const [words] = useDebouncedValue(typed.trim(), TYPING_PAUSE_MS);
   const searchField = useRef<HTMLInputElement>(null);
   const results = useRef<HTMLElement>(null);
@@ -83,10 +84,12 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
     else runShortcut(message.shortcut);
   }
 
-  async function openHit({ path, snippet }: SearchHit): Promise<void> {
+  async function openHit({ path, snippet, page }: SearchHit): Promise<void> {
     // The longest, since a short word such as a number is found all over a page.
     const [match] = snippet.filter((part) => part.match).sort((a, b) => b.text.length - a.text.length);
-    controls.visit(await api.readerUrl(copy.id, path), match && { words: match.text });
+    const href = await api.readerUrl(copy.id, path);
+    if (page) controls.visit(`${href}#page=${page}&search=${encodeURIComponent(match?.text ?? '')}`);
+    else controls.visit(href, match && { words: match.text });
   }
 
   /** The list on screen may still be that of the words before. */
@@ -146,7 +149,11 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
             ref={frame}
             origin={origin}
             covered={!!place && place.kind !== 'page'}
-            onReady={() => controls.visit(reloadedAt ? hrefOf(reloadedAt) : start)}
+            onReady={() =>
+              found && !reloadedAt
+                ? attempt(() => openHit(found.hit))
+                : controls.visit(reloadedAt ? hrefOf(reloadedAt) : start)
+            }
             onMessage={hear}
             onBlocked={(url) => (/^https?:/.test(url) ? controls.visit(hrefOf(url)) : controls.reload())}
           />

@@ -33,12 +33,13 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   next.querySelector('button')?.focus();
 }
 
-function Hit({ hit, isOpen, onOpen }: { hit: SearchHit; isOpen: boolean; onOpen(): void }) {
+export function Hit({ hit, isOpen, onOpen }: { hit: SearchHit; isOpen: boolean; onOpen(): void }) {
   return (
     <li>
       <UnstyledButton className="reader-hit" aria-current={isOpen && 'page'} onClick={onOpen} onKeyDown={moveFocus}>
         <Text component="span" display="block" size="sm" fw={600} truncate>
           {hit.title || hit.path}
+          {hit.page && `, page ${hit.page}`}
         </Text>
         <Text component="span" display="block" size="xs" c="var(--good)" truncate>
           {hit.url.replace(/^https?:\/\//, '')}

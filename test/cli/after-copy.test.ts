@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { terminal } from '../support/cli.ts';
@@ -68,6 +68,21 @@ test("search shows a site's control characters as text", async () => {
     expect(stdout).toContain('b.html');
     expect(stdout).not.toMatch(/[^\P{Cc}\n]|\u202e/u);
   }
+});
+
+test("search --library looks in each of the app's copies, and names one that is gone", async () => {
+  const user = terminal();
+  expect((await user.run('search', '--library', 'otter')).stderr).toContain('no copies in its library');
+  const site = await serve({ '/': page('River', '<p>An otter swims</p>') });
+  await user.run('copy', site.url(), '--out', 'river');
+  const copies = ['lost', 'river'].map((name) => ({ id: crypto.randomUUID(), name, folder: join(user.cwd, name) }));
+  writeFileSync(join(user.home, 'settings.json'), JSON.stringify({ copies }));
+  const { stdout, stderr } = await user.run('search', '--library', 'otter', 'swims');
+  expect([stdout, stderr]).toEqual([
+    expect.stringContaining('river: River'),
+    expect.stringContaining('lost was not searched'),
+  ]);
+  expect((await user.run('search', 'river')).status).toBe(2);
 });
 
 test('export overwrites nothing, and serve prints its address first', async () => {

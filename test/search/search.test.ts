@@ -1,13 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { indexPath } from '../../main/engine/search/index-place.ts';
 import { refreshIndex, searchCopy } from '../../main/engine/search/search.ts';
 import { snippetOf } from '../../main/engine/search/snippet.ts';
-import { indexPath } from '../../main/engine/search/text-index.ts';
 import { parseQuery } from '../../main/engine/search/words.ts';
 import { copiedSite } from '../export/support.ts';
 import { copy, project } from '../support/copy.ts';
-import { links, page, serve } from '../support/site.ts';
+import { pdf } from '../support/pdf.ts';
+import { file, links, page, serve } from '../support/site.ts';
 
 const titles = async (dir, words) => (await searchCopy(dir, words)).map(({ title }) => title);
 const marked = (snippet) => snippet.map(({ text, match }) => (match ? `[${text}]` : text)).join('');
@@ -118,4 +119,34 @@ test('the page with that title comes before a shorter page that mentions it in i
   });
   const { dir } = await copy(site);
   expect((await searchCopy(dir, 'kettle'))[0].title).toBe('Kettle');
+});
+
+test("a word in the menu does not match every page, and the menu's words are found all the same", async () => {
+  const names = ['Pricing', 'Lamps', 'Chairs', 'Tables', 'Rugs'];
+  const menu = `<ul>${names.map((name) => `<li><a href="/${name}">${name}</a>`).join('')}</ul><p>Call Humphrey</p>`;
+  const own = { '/Pricing': 'What it costs', '/Lamps': 'Ask about pricing', '/Rugs': 'Woven by hand' };
+  const site = await serve({ '*': ({ path }) => page(path.slice(1) || 'Home', `${menu}<p>${own[path] ?? path}</p>`) });
+  const { dir } = await copy(site);
+  expect(await titles(dir, 'pricing')).toEqual(['Pricing', 'Lamps']);
+  expect(await titles(dir, 'humphrey')).toEqual(['Home']);
+  expect(await titles(dir, 'woven humphrey')).toEqual(['Rugs']);
+});
+
+test('the text of a PDF is found, with its page', async () => {
+  const site = await serve({
+    '/': page('Start', `${links('/broken.pdf')}<embed src="/report.pdf">`),
+    '/report.pdf': pdf('The tides', '', 'Tides and the light-\nhouse keeper'),
+    '/broken.pdf': file('application/pdf', '%PDF-1.4 and no more'),
+  });
+  const { dir } = await copy(site);
+  const [hit, ...others] = await searchCopy(dir, 'tides lighthouse');
+  expect([hit.title, hit.page, marked(hit.snippet), others]).toEqual([
+    'report.pdf',
+    3,
+    '[Tides] and the [lighthouse] keeper',
+    [],
+  ]);
+  expect((await searchCopy(dir, 'broken')).map(({ title, page }) => [title, page])).toEqual([
+    ['broken.pdf', undefined],
+  ]);
 });

@@ -1,12 +1,14 @@
 import { Refusal } from '../../../app/errors.ts';
 import { liveAddress } from '../../../app/hash-routes.ts';
 import type { SearchHit } from '../../../app/ledger.ts';
+import { PDF } from '../../../app/rules/type-names.ts';
 import { readProject } from '../project.ts';
 import { explainFault } from '../store/faults.ts';
 import { Store } from '../store/store.ts';
 import type { OnProgress } from '../verify/steps.ts';
+import { PAGE_BREAK } from './pdf-text.ts';
 import { titleOf } from './readable.ts';
-import { snippetOf } from './snippet.ts';
+import { bestOf, snippetOf } from './snippet.ts';
 import { TextIndex } from './text-index.ts';
 import { parseQuery } from './words.ts';
 
@@ -51,8 +53,12 @@ export function searchCopy(
     (phrases.length > 0 ? index.find(phrases, limit) : []).flatMap((id) => {
       const row = store.addresses.byId(id);
       if (!row?.path) return [];
-      const snippet = snippetOf(index.text(id), phrases);
-      return [{ url: liveAddress(row.url), path: row.path, title: titleOf(row), snippet }];
+      const pages = row.type === PDF ? index.text(id).split(PAGE_BREAK) : [index.text(id)];
+      const best = row.type === PDF ? bestOf(pages, phrases) : undefined;
+      const hit = { url: liveAddress(row.url), path: row.path, title: titleOf(row) };
+      return [
+        { ...hit, snippet: snippetOf(pages[best ?? 0] ?? '', phrases), ...(best !== undefined && { page: best + 1 }) },
+      ];
     }),
   );
 }

@@ -31,6 +31,18 @@ function bestBlock(text: string, phrases: Phrase[]): [start: number, end: number
   return [Math.max(0, best.start - LEAD_IN), best.start + BLOCK_LENGTH + 2 * SNIPPET_LENGTH];
 }
 
+/** The index of the first of `texts` that holds the most phrases, if any holds one. */
+export function bestOf(texts: string[], phrases: Phrase[]): number | undefined {
+  const patterns = phrases.map(patternOf);
+  let best: { at?: number; found: number } = { found: 0 };
+  for (let at = 0; at < texts.length && best.found < patterns.length; at++) {
+    const text = fold(texts[at] as string);
+    const found = patterns.filter((pattern) => pattern.test(text)).length;
+    if (found > best.found) best = { at, found };
+  }
+  return best.at;
+}
+
 function spansIn(block: string, phrases: Phrase[]): Span[] {
   const written = [...block.matchAll(WRITTEN_WORD)].flatMap(({ 0: text, index }) =>
     wordsOf(text).map((word) => ({ word, start: index, end: index + text.length })),

@@ -1,4 +1,4 @@
-import { HTML, XHTML } from '../../../app/rules/type-names.ts';
+import { HTML, PDF, XHTML } from '../../../app/rules/type-names.ts';
 import { changeRow } from './change-row.ts';
 import type { Database } from './database.ts';
 import type { AddressRow, FileName, FileSize, SavedRow } from './rows.ts';
@@ -16,7 +16,7 @@ export const NO_FILE = {
 
 const SAVED = "category = 'saved' AND path IS NOT NULL";
 /** What a reader may look for: pages, and the downloads that they link to. */
-const READABLE = `${SAVED} AND (type IN ('${HTML}', '${XHTML}') OR use = 'page')`;
+const READABLE = `${SAVED} AND (type IN ('${HTML}', '${XHTML}', '${PDF}') OR use = 'page')`;
 const NAMED = 'SELECT id FROM addresses WHERE caselessPath = ?';
 
 type Listed = Pick<SavedRow, 'id' | 'path' | 'title' | 'url' | 'fileName'>;

@@ -6,7 +6,7 @@ import { liveAddress } from '../../../app/hash-routes.ts';
 import type { Place } from '../../../app/reader.ts';
 import { pathForOriginal } from '../../../app/reader-paths.ts';
 import { extensionOf, typeOfExtension } from '../../../app/rules/file-types.ts';
-import { isPageType, isTextType, PLAIN_TEXT, UNKNOWN_BINARY } from '../../../app/rules/type-names.ts';
+import { isPageType, isTextType, PDF, PLAIN_TEXT, UNKNOWN_BINARY } from '../../../app/rules/type-names.ts';
 import type { AddressRow } from '../../engine/store/rows.ts';
 import { answeredAt } from '../../engine/store/rows.ts';
 import type { Catalog } from './catalog.ts';
@@ -23,6 +23,7 @@ import {
   viewerPage,
   withGuide,
 } from './pages.ts';
+import { PDF_VIEWER_PATH, pdfPage, pdfViewerScript } from './pdf.ts';
 
 export interface Served {
   /** The copy's folder, with every link in its path resolved. */
@@ -82,6 +83,7 @@ async function sendFile(served: Served, { path, row }: Extract<Location, { kind:
   if (!isFramed || isBare) return streamFile(served.root, path, exchange);
   const url = row && answeredAt(row);
   if (isPageType(type)) response.end(withGuide(await readFile(join(served.root, path)), type, placeOf('page', url)));
+  else if (type === PDF) sendPage(response, 200, pdfPage(placeOf('page', url), encodePath(path)));
   else if (isMedia(type) || isTextType(type))
     sendPage(response, 200, viewerPage(placeOf('page', url), encodePath(path)));
   else sendPage(response, 200, unshownPage(placeOf('file', url)));
@@ -111,8 +113,9 @@ export async function answer(served: Served, address: URL, request: IncomingMess
   }
   // One would outlive this server, and answer for whatever has its address next with headers of its own making.
   if (request.headers['service-worker']) return sendText(response, 403, 'A copy cannot install a service worker.');
-  if (reader && address.pathname === GUIDE_PATH) {
-    return void response.writeHead(200, { 'content-type': 'text/javascript; charset=utf-8' }).end(guide);
+  if (reader && [GUIDE_PATH, PDF_VIEWER_PATH].includes(address.pathname)) {
+    const script = address.pathname === GUIDE_PATH ? guide : await pdfViewerScript();
+    return void response.writeHead(200, { 'content-type': 'text/javascript; charset=utf-8' }).end(script);
   }
 
   const navigating = NAVIGATIONS.includes(String(request.headers['sec-fetch-dest']));

@@ -39,7 +39,7 @@ export function withGuide(page: Buffer, type: string, place: Place): Buffer {
   return Buffer.from(text.slice(0, at) + tag + text.slice(at), encoding);
 }
 
-const notice = (place: Place | undefined, body: string): string =>
+export const notice = (place: Place | undefined, body: string): string =>
   `<!doctype html><html lang="en"><meta charset="utf-8">${place ? guideTag({ place }) : ''}<title>Sitefold</title>
 <style>:root{color-scheme:light dark;font:15px/1.5 system-ui,sans-serif}p{margin:1em;overflow-wrap:anywhere}</style>${body}`;
 
