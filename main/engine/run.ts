@@ -10,7 +10,6 @@ import { Hosts } from './download/hosts.ts';
 import { networkSource, type ResponseSource } from './download/response.ts';
 import { type Client, createClient } from './fetch/client.ts';
 import { type Secrets, takeSecrets } from './fetch/secrets.ts';
-import { repairLinks } from './mirror/relink.ts';
 import { readProject, writeProject } from './project.ts';
 import type { OpenBrowser } from './render/devtools.ts';
 import { perform } from './revise/actions.ts';
@@ -205,7 +204,7 @@ export class Run {
       if (job.kind === 'errand' && store.ledger.counts().saved > 0) this.#errand = new Errand(store);
       for (const action of actions) this.#perform(action);
       // What can be rebuilt from the store does not wait for the site.
-      if (job.kind === 'repair') await repairLinks(this.#copy);
+      if (job.kind === 'repair') await linkUp(this.#copy, false);
       this.#wasUpdating = usesNetwork(job) && store.changes.isUpdating;
       let interruption: Interruption | undefined;
       // A change that arrives while the links are being mended needs another round.

@@ -2,6 +2,7 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { realPath } from '../engine/disk.ts';
 import { caseless } from '../engine/mirror/names.ts';
+import { REPLAY_FOLDER } from '../engine/replay/format.ts';
 import { PRIVATE_FOLDER } from '../engine/store/private-path.ts';
 import type { Store } from '../engine/store/store.ts';
 import { readStore, refuseIfBusy } from './project-access.ts';
@@ -23,8 +24,9 @@ function ownParts(store: Store, dir: string, folder: string): Omit<OwnFiles, 'di
     const path = posix.join(folder, entry.name);
     // A listing shows all that OneDrive keeps as links. Only a look at each tells which really are.
     const kind = entry.isSymbolicLink() ? lstatSync(join(dir, path)) : entry;
-    if (kind.isDirectory() && path !== PRIVATE_FOLDER) return ownParts(store, dir, path);
-    const isAll = path === PRIVATE_FOLDER || (kind.isFile() && isOwn(entry.name, path));
+    const isSitefolds = path === PRIVATE_FOLDER || path === REPLAY_FOLDER;
+    if (kind.isDirectory() && !isSitefolds) return ownParts(store, dir, path);
+    const isAll = isSitefolds || (kind.isFile() && isOwn(entry.name, path));
     return { parts: isAll ? [path] : [], isAll };
   });
   const isAll = found.every((each) => each.isAll);

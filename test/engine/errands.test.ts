@@ -79,3 +79,20 @@ test('a section that is ticked later is copied then', async () => {
   expect(made.outcome.counts.pages).toBe(1);
   expect((await made.run({ kind: 'copy' }, { sections: [] })).counts.pages).toBe(2);
 });
+
+test('a session key is not also taken for a section that never ends', async () => {
+  let visits = 0;
+  const site = await serve({
+    '/robots.txt': status(404),
+    '*': ({ query }) => {
+      const sid = `${(++visits * 2654435761).toString(16)}c0ffee`;
+      const next = ['pears', 'plums', 'figs'].map((fruit) => `/view?fruit=${fruit}&zz=${sid}`);
+      return page(
+        `Topic ${query.get('fruit')}`,
+        `<p>All about topic ${query.get('fruit')}. `.repeat(30) + links(...next),
+      );
+    },
+  });
+  const { outcome } = await copy(site, { maxPages: 500 });
+  expect(outcome.cards.map(({ kind }) => kind)).toEqual(['suggested-rule']);
+});

@@ -1,4 +1,4 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { deleteForGood } from '../../main/service/deleting.ts';
@@ -10,6 +10,8 @@ import { page, serve, tempDir } from '../support/site.ts';
 
 test('a copy is deleted whole where a listing shows its files as links, as in OneDrive', async () => {
   const { dir } = await copy(await serve({ '/': page('Home') }));
+  mkdirSync(join(dir, '_sitefold'), { recursive: true });
+  writeFileSync(join(dir, '_sitefold/replay.js'), '');
   const asLink = { isSymbolicLink: () => true, isFile: () => false, isDirectory: () => false };
   const restore = alterFs('readdirSync', (list, path) => list(path).map((name) => ({ name, ...asLink })));
   const files = await findOwnFiles(dir);

@@ -39,7 +39,10 @@ export class CardWatch {
       else this.cards.raise({ id, kind: 'suggested-rule', host, key, address: folded, files, bytes });
     }
     const runaway = this.#runaways.observe(row.url, body);
-    if (runaway) this.cards.raise({ id: `runaway ${runaway.filter}`, kind: 'runaway', ...runaway });
+    if (!runaway) return;
+    const id = `runaway ${runaway.filter}`;
+    if (this.#hasNeedlessKey(runaway.example)) this.cards.withdraw(id);
+    else this.cards.raise({ id, kind: 'runaway', ...runaway });
   }
 
   checkDisk(dir: string): void {
@@ -72,6 +75,12 @@ export class CardWatch {
         (card.kind === 'rule-merges-pages' && !this.#stillMerges(card.examples));
       if (isAnswered) this.cards.withdraw(card.id);
     }
+  }
+
+  /** A session key multiplies real pages, which skipping their section would lose. It has a card of its own. */
+  #hasNeedlessKey(address: string): boolean {
+    const { searchParams } = new URL(address);
+    return this.cards.open().some((card) => card.kind === 'suggested-rule' && searchParams.has(card.key));
   }
 
   #alreadyStrips(address: string, key: string): boolean {
