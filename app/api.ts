@@ -1,3 +1,4 @@
+import type { Decision } from './clutter.ts';
 import type {
   DiffPart,
   ExportFormat,
@@ -78,6 +79,8 @@ export interface AddressCheck {
   title: string | null;
   failure: Failure | null;
   builtByScripts: boolean;
+  /** The application that serves it, as in "a MediaWiki", and what Sitefold does about that. */
+  application: { name: string; promise: string } | null;
 }
 
 /** A folder of a site with what is in it, or one page. */
@@ -158,6 +161,7 @@ export interface Api {
   ledger<Tab extends LedgerTab>(id: string, query: LedgerQuery<Tab>): Promise<LedgerPage<Tab>>;
   /** Writes a whole tab as CSV. */
   saveCsv(id: string, tab: LedgerTab, path: string): Promise<void>;
+  decisions(id: string): Promise<Decision[]>;
   sitemaps(id: string): Promise<SitemapOverview>;
   queryKeys(id: string): Promise<HostKeys[]>;
   previewRules(id: string, change: Partial<SettingsInput>): Promise<RulePreview>;

@@ -30,7 +30,7 @@ export type Card = { id: string } & (
       bytes: number;
     }
   | { kind: 'rule-merges-pages'; rule: string; key: string; examples: [string, string] }
-  | { kind: 'runaway' /** A `-` filter that skips the section. */; filter: string; pages: number; example: string }
+  | { kind: 'large-linked-files'; url: string }
   | { kind: 'signed-out'; url: string }
   | { kind: 'disk-low'; freeBytes: number }
   | { kind: 'needs-browser'; url: string }

@@ -27,6 +27,12 @@ export const settingsSchema = z.strictObject({
   sections: checkedList(sectionProblem).default([]),
   filters: checkedList(filterProblem).default([]),
   depth: limit(0),
+  /** Files that a copied page links to are saved wherever they are kept. */
+  linkedFiles: z.boolean().default(true),
+  /** Nothing is left out as clutter. */
+  everything: z.boolean().default(false),
+  /** The ids of Sitefold's own decisions that the user has overruled. */
+  included: textList(),
   obeyRobots: z.boolean().default(true),
 
   stripQuery: checkedList(stripRuleProblem).default([]),

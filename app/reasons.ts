@@ -8,6 +8,7 @@ const explain = (says: string, next: string): Explanation => ({ says, next });
 const RETRY = 'Try again later.';
 const KEEP = 'Choose "Keep anyway" if you want the file as it is.';
 const INCLUDE = 'Add a + filter, or choose "Include", to copy it.';
+const OVERRULE = 'Choose "Include" to copy it.';
 const RAISE = 'Raise the limit and resume.';
 const FORCE = 'If the site really has changed so, force the update.';
 const NOTHING = 'Nothing to do: the fault is on the site.';
@@ -67,6 +68,12 @@ const SKIPPED = {
     'Following it may change something on the site',
     'Include it only if you know that it just shows a page.',
   ),
+  clutter: explain('A view or a tool of the site, and no page of its own', OVERRULE),
+  endless: explain('Part of a calendar or a list that kept giving nothing new', OVERRULE),
+  'same-as-canonical': explain('The same as the page that it names as its original', OVERRULE),
+  'page-elsewhere': explain('Named like a file, but a page outside the part you chose', INCLUDE),
+  'file-elsewhere': explain('Another site did not hand over this linked file', 'Nothing to do: the link stays live.'),
+  'too-much-elsewhere': explain('Linked files from other sites would take more than 1 GB', OVERRULE),
   'repeating-path': explain('The path grows by repeating itself', INCLUDE),
   'repeats-parent': explain('The same page again, at a deeper path', INCLUDE),
   'nested-too-deep': explain('Embedded too deeply in other sites', INCLUDE),

@@ -17,6 +17,10 @@ const signIn = (url: string): Remedy => ({ label: 'Sign in', kind: 'sign-in', ur
 
 const FIXED_BY_REPAIR: Reason[] = ['file-missing', 'file-damaged', 'file-in-use', 'link-broken'];
 
+/** Overrules one of Sitefold's own decisions. */
+export const including = (decision: string, label = 'Include'): Remedy =>
+  editing(label, { kind: 'add', list: 'included', entry: decision });
+
 const RESUME: Remedy = { label: 'Resume', kind: 'resume' };
 export const RETRY: Remedy = { label: 'Try again', kind: 'resume', retry: true };
 
@@ -74,8 +78,8 @@ export function remedyForCard(card: Card): Remedy | undefined {
       return editing('Add the rule', { kind: 'ignore-key', address: card.address, key: card.key });
     case 'rule-merges-pages':
       return editing('Keep these apart', { kind: 'keep-apart', address: card.examples[0], key: card.key });
-    case 'runaway':
-      return editing('Skip it', { kind: 'add', list: 'filters', entry: card.filter });
+    case 'large-linked-files':
+      return including(card.id, 'Get them all');
     case 'signed-out':
       return signIn(card.url);
   }

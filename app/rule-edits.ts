@@ -4,7 +4,7 @@ import { ruleAdding, rulesKeepingApart } from './rules/strip-query.ts';
 import { type Address, keyMaker } from './rules/url-key.ts';
 
 const text = z.string();
-const list = z.enum(['filters', 'allowedHosts', 'trustedHosts', 'allowTypes']);
+const list = z.enum(['filters', 'allowedHosts', 'trustedHosts', 'allowTypes', 'included']);
 
 /** A change told as an intention, so that it can be made to whatever the settings are when its turn comes. */
 export const ruleEditSchema = z.discriminatedUnion('kind', [

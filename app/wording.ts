@@ -135,10 +135,10 @@ export function cardText(card: Card): { title: string; body: string } {
         title: 'A rule merges pages that differ',
         body: `The rule "${card.rule}" ignores "${card.key}", but ${card.examples[0]} and ${card.examples[1]} are different pages. Only one of them is saved.`,
       };
-    case 'runaway':
+    case 'large-linked-files':
       return {
-        title: 'One section may never end',
-        body: `It has produced ${counted(card.pages, 'similar page')}, such as ${card.example}. Calendars and filtered lists do this.`,
+        title: 'Files on other sites would take more than 1 GB',
+        body: `The pages link to large files elsewhere, such as ${card.url}. Those that do not fit stay links to the live site.`,
       };
     case 'signed-out':
       return { title: 'You were signed out', body: `${card.url} asks for a sign-in. Sign in again to get the rest.` };

@@ -30,3 +30,7 @@ export function sitemapMaySpeak(speaksFor: Address, entry: Address, settings: Si
   const site = siteOf(partsOf(entry).host);
   return site === siteOf(partsOf(speaksFor).host) || allowed.has(site);
 }
+
+/** Whether a site's own lists of its pages are read. They do not say how many links from the start a page lies. */
+export const readsSiteLists = ({ readSitemaps, scope, depth }: Settings): boolean =>
+  readSitemaps && scope !== 'page' && depth === null;

@@ -6,7 +6,7 @@ import { remedyForReason } from '../../app/remedies.ts';
 import { counted, formatCount, outcomeHeadline, updateSentence } from '../../app/wording.ts';
 import * as queries from '../service/operations/queries.ts';
 import { cardLines, commandOn, indented, remedyLines, shortPath, toRun } from './advice.ts';
-import { gapSections, savedSentence, section } from './summary.ts';
+import { decisionLines, gapSections, savedSentence, section } from './summary.ts';
 import { type Line, type Output, print, printJson, printStream, styled } from './terminal.ts';
 
 const ROWS_SHOWN = 10;
@@ -62,6 +62,7 @@ async function overview(dir: string): Promise<Line[]> {
       allowed.add(host);
       return [[url, styled('dim', `  (${REASONS[reason].says})`)], ...indented(remedyLines(remedy, subject))];
     })),
+    ...decisionLines(await queries.decisions(dir), subject),
     ...gapSections(troubles, subject),
     ...troubles.cards.flatMap((card) => ['', ...cardLines(card, subject)]),
   ];

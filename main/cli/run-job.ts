@@ -8,7 +8,7 @@ import { SecretStore } from '../service/secret-store.ts';
 import { installedBrowser } from '../service/system.ts';
 import { cardLines, commandOn, deadRuleLines, indented, type Subject, toRun } from './advice.ts';
 import { StatusLine } from './status-line.ts';
-import { closingLines, entryPage, outcomeLines } from './summary.ts';
+import { closingLines, decisionLines, entryPage, outcomeLines } from './summary.ts';
 import { EXIT, interruption, print, printJson, tell } from './terminal.ts';
 
 const secretStore = new SecretStore();
@@ -19,7 +19,7 @@ function progressPrinter(status: StatusLine, subject: Subject): (progress: Progr
   return (progress) => {
     for (const card of progress.cards.filter(({ id }) => !told.has(id))) {
       told.add(card.id);
-      const pressing = card.kind === 'suggested-rule' || card.kind === 'runaway';
+      const pressing = card.kind === 'suggested-rule';
       const how = pressing ? ['Stop this run with Ctrl-C first. Nothing is lost.'] : [];
       status.note([...cardLines(card, subject), ...indented(how)]);
     }
@@ -62,8 +62,11 @@ export async function runAndSumUp(plan: RunPlan, asJson: boolean | undefined): P
   const outcome = await runJob(plan, interrupted);
   // On a full disk even reading can fail, and the outcome matters more than its particulars.
   const missing = outcome.gaps > 0 ? await queries.missing(dir).catch(() => []) : [];
-  if (asJson) printJson({ folder: dir, entry: outcome.counts.saved > 0 ? entryPage(dir) : null, ...outcome, missing });
-  else print([...outcomeLines(outcome, missing, plan), ...closingLines(outcome, dir)]);
+  const { skipped, duplicates } = outcome.counts;
+  const decisions = skipped + duplicates > 0 ? await queries.decisions(dir).catch(() => []) : [];
+  if (asJson)
+    printJson({ folder: dir, entry: outcome.counts.saved > 0 ? entryPage(dir) : null, ...outcome, missing, decisions });
+  else print([...outcomeLines(outcome, missing, plan), ...decisionLines(decisions), ...closingLines(outcome, dir)]);
   const hasFailed = needsNetwork(plan.job) && (outcome.ending === 'nothing' || outcome.halt || outcome.failure);
   if (interrupted.aborted) process.exitCode = EXIT.interrupted;
   else if (hasFailed) process.exitCode = EXIT.failed;

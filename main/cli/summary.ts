@@ -1,8 +1,9 @@
 import { join } from 'node:path';
+import { type Decision, decisionText } from '../../app/clutter.ts';
 import type { GapGroup, ProofFault, Verification } from '../../app/ledger.ts';
 import type { Counts, RunResult, UpdateSummary } from '../../app/progress.ts';
 import { REASONS } from '../../app/reasons.ts';
-import { remedyForReason } from '../../app/remedies.ts';
+import { including, remedyForReason } from '../../app/remedies.ts';
 import {
   counted,
   failureText,
@@ -19,6 +20,7 @@ import { cardLines, commandOn, continueAfter, indented, nextStep, remedyLines, t
 import { type Line, styled } from './terminal.ts';
 
 const EXAMPLES_SHOWN = 3;
+const DECISIONS_SHOWN = 10;
 const HEADLINE_STYLES = { ready: 'green', gaps: 'yellow', stopped: 'yellow', nothing: 'red' } as const;
 
 const hasChanges = (update: UpdateSummary): boolean => update.new + update.changed + update.gone + update.kept > 0;
@@ -53,6 +55,20 @@ export const gapSections = ({ gaps, brokenOnSite, leftOut }: Verification, subje
   ...section('Broken on the original site', gapLines(brokenOnSite)),
   ...section('Left out by your rules', gapLines(leftOut)),
 ];
+
+/** What Sitefold decided by itself. With `subject`, each decision has its examples and the command that overrules it. */
+export function decisionLines(decisions: Decision[], subject?: Subject): Line[] {
+  const shown = subject ? decisions : decisions.slice(0, DECISIONS_SHOWN);
+  const lines = shown.flatMap((decision): Line[] => {
+    const { title, why } = decisionText(decision);
+    const heading: Line = [`${title}: ${formatCount(decision.count)}`, styled('dim', `  (${why.replace(/\.$/, '')})`)];
+    if (!subject) return [heading];
+    const remedy = decision.kind === 'unfolded' ? undefined : including(decision.id);
+    return [heading, ...indented([...decision.examples, ...remedyLines(remedy, subject)])];
+  });
+  const more = decisions.length - shown.length;
+  return section('Clutter left out', more > 0 ? [...lines, `and ${counted(more, 'more kind')}`] : lines);
+}
 
 export const savedSentence = ({ pages, saved, bytes }: Counts): string =>
   `${counted(pages, 'page')}${saved > pages ? ` and ${counted(saved - pages, 'other file')}` : ''}, ${formatBytes(bytes)}`;

@@ -69,6 +69,8 @@ export function readProject(dir: string): Project {
   if (typeof stored?.format === 'number' && stored.format > FORMAT_VERSION) throw tooNew(dir);
   const { data, error } = projectSchema.safeParse(stored);
   if (error) throw damaged(error.issues.map(({ path, message }) => `${path.join('.')} ${message}`.trim()).join('; '));
+  // A copy made before there were linked files does not grow by them unasked.
+  if (data.format === 1 && !JSON.stringify(stored).includes('"linkedFiles"')) data.settings.linkedFiles = false;
   return data;
 }
 

@@ -22,8 +22,7 @@ import { explainFault, isDiskFull } from './store/faults.ts';
 import { lockProject } from './store/lock.ts';
 import { FORMAT_VERSION } from './store/schema.ts';
 import { Store } from './store/store.ts';
-import { CardWatch } from './watch/cards.ts';
-import { MergeCheck } from './watch/merge-check.ts';
+import { Watch } from './watch/watch.ts';
 
 export type { Job };
 
@@ -58,13 +57,12 @@ export class Run {
   readonly #options: RunOptions;
   readonly #began = performance.now();
   readonly #copy: OpenCopy;
-  readonly #cards: CardWatch;
+  readonly #watch: Watch;
   readonly #hosts: Hosts;
   readonly #client: Client;
   readonly #source: ResponseSource;
   #project: Project;
   #secrets: Secrets;
-  #mergeCheck?: MergeCheck;
   #crawl?: Crawl;
   #errand?: Errand;
   #phase: Progress['phase'] = 'starting';
@@ -94,7 +92,12 @@ export class Run {
     }
     const settings = options.settings ?? this.#project.settings;
     this.#copy = openCopy(dir, store, options.scanThreads);
-    this.#cards = new CardWatch(store.cards, this.#copy.rules);
+    this.#watch = new Watch(this.#copy, {
+      attended: options.attended,
+      // A fault in it ends the run, and is reported there.
+      onKeys: () => void this.#betweenCrawls(() => this.#apply(this.#project.settings)).catch(() => {}),
+      onLookDue: () => this.#crawl?.lookAround(),
+    });
     this.#hosts = new Hosts(settings);
     const onPrivate = (allowed: boolean): void => store.meta.set('private', allowed);
     this.#client = createClient({ settings, secrets, systemProxy, allowPrivate: store.meta.get('private'), onPrivate });
@@ -184,10 +187,9 @@ export class Run {
 
   async #apply(settings: Settings): Promise<void> {
     const { store, rules, admission } = this.#copy;
-    await rules.use(settings, store.addresses.roots());
+    await rules.use(settings, store.addresses.roots(), store.meta.get('learned'));
     admission.reset();
-    if (applyRules(this.#copy)) this.#cards.review();
-    if (this.#options.attended) this.#mergeCheck = new MergeCheck(store, rules);
+    if (applyRules(this.#copy)) this.#watch.review();
   }
 
   async #work(settings: Settings): Promise<RunResult> {
@@ -197,7 +199,7 @@ export class Run {
       staging.recover();
       cleanOldSecrets(this.#copy, takeSecrets(this.#project.settings, this.#secrets).secrets);
       this.#save({ ...this.#project, format: FORMAT_VERSION, settings });
-      await this.#copy.rules.use(settings, store.addresses.roots());
+      await this.#copy.rules.use(settings, store.addresses.roots(), store.meta.get('learned'));
       prepareJob(this.#copy, job);
       await this.#apply(settings);
       // A copy with nothing saved has no rest to leave alone.
@@ -223,12 +225,12 @@ export class Run {
   }
 
   async #crawlUntilDone(): Promise<Interruption | undefined> {
-    const { store, staging, rules } = this.#copy;
+    const { store, staging } = this.#copy;
     let interruption: Interruption | undefined;
     for (;;) {
       for (let change = this.#changes.shift(); change; change = this.#changes.shift()) await change();
       staging.commit();
-      if (!usesNetwork(this.#options.job)) return void (await new MergeCheck(store, rules).look());
+      if (!usesNetwork(this.#options.job)) return void (await this.#watch.look());
       if (this.#isStopping) return this.#pausedBy && interruption?.halt ? interruption : { halt: 'user' };
       if (this.#pausedBy) {
         await this.#waitWhilePaused();
@@ -270,12 +272,13 @@ export class Run {
       hosts: this.#hosts,
       browser: { openBrowser: this.#options.openBrowser, secrets: () => this.#client.secrets() },
       afterwards: (rendering, signal) => this.#checkUp(rendering, signal),
-      lookAround: async (...site) => this.#mergeCheck?.look(...site),
+      lookAround: (...site) => this.#watch.look(...site),
+      beforeCommit: (row, outcome) => this.#watch.beforeCommit(row, outcome),
       watchers: [
         (row, outcome) => {
           this.#requests++;
           this.#latestUrl = outcome.url;
-          this.#cards.observe(row, outcome);
+          this.#watch.afterCommit(row, outcome);
         },
       ],
     });
@@ -319,7 +322,7 @@ export class Run {
   #conclude(interruption?: Interruption): RunResult {
     const { store, staging } = this.#copy;
     const update = this.#wasUpdating ? store.changes.summary() : undefined;
-    this.#cards.settle(this.#options.dir, store.ledger.counts().waiting === 0);
+    this.#watch.cards.settle(this.#options.dir);
     const outcome = resultOf(store, { elapsedMs: performance.now() - this.#began, update }, interruption);
     // A small job after an update leaves that the latest news of the copy.
     const isSmall = ['apply', 'errand', 'repair'].includes(this.#options.job.kind);
@@ -350,7 +353,7 @@ export class Run {
     try {
       if (crawl && !crawl.activity.fault) {
         if (this.#ticks++ % TICKS_PER_LOOK_AROUND === 0) {
-          this.#cards.checkDisk(this.#options.dir);
+          this.#watch.cards.checkDisk(this.#options.dir);
           this.#reportSecrets();
           crawl.lookAround();
         }

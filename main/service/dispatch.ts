@@ -72,6 +72,7 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   ledger: [id, ledgerQuery],
   saveCsv: [id, tab, text],
   sitemaps: [id],
+  decisions: [id],
   queryKeys: [id],
   previewRules: [id, settings],
   trace: [id, text, settings.optional()],

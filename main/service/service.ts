@@ -162,6 +162,7 @@ export function createService(platform: Platform): Service {
     // A native dialog has asked before naming a file that exists. A typed path has not.
     saveCsv: (id, tab, path) =>
       pool.task((queries) => queries.saveCsv(dirOf(id), tab, fullPath(path), platform.dialogs !== undefined)),
+    decisions: (id) => pool.brief((queries) => queries.decisions(dirOf(id))),
     sitemaps: (id) => pool.brief((queries) => queries.sitemaps(dirOf(id))),
     queryKeys: (id) => pool.brief((queries) => queries.queryKeys(dirOf(id))),
     previewRules: (id, change) => pool.brief(async (queries) => queries.previewRules(...(await draftOf(id, change)))),

@@ -22,7 +22,7 @@ export function SiteCheck({ plan }: { plan: Plan }) {
       </Group>
     );
   }
-  const { url, title, failure, builtByScripts } = check.data;
+  const { url, title, failure, builtByScripts, application } = check.data;
   const { host } = new URL(url);
   const signedIn = secrets.signIn?.host === host;
   const button = (label: string, action: () => unknown) => (
@@ -65,6 +65,11 @@ export function SiteCheck({ plan }: { plan: Plan }) {
         {signedIn && ' · Signed in'}
         {!draft.values.obeyRobots && ` · robots.txt is ignored${plan.hosts.length > 1 ? ' for the whole list' : ''}`}
       </Notice>
+      {application && (
+        <Notice tone="plain" title={`This is ${application.name}.`}>
+          {application.promise}
+        </Notice>
+      )}
       {builtByScripts && (
         <Notice tone="plain" title="This site is built by scripts">
           Sitefold opens its pages in a hidden browser before saving them, which takes a little longer.

@@ -102,7 +102,7 @@ test('a suggested rule is printed with the rules already there, and ends an endl
       page(path, links(...['/', '/a', '/b'].map((to) => `${to}?sid=${(++visits * 7919e9).toString(36)}`))),
   });
   const user = terminal();
-  const running = user.start('copy', site.url(), '--out', 'copy', '--strip-query', 'other.test/*=ref');
+  const running = user.start('copy', site.url(), '--out', 'copy', '--everything', '--strip-query', 'other.test/*=ref');
   await vi.waitFor(() => expect(running.output.stderr).toContain('Add the rule'), 20_000);
   running.child.kill('SIGINT');
   const { stderr } = await running.ended;

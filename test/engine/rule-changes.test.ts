@@ -52,14 +52,14 @@ test('when the first address of a key fails, another is tried', async () => {
   expect(made.outcome.ending).toBe('ready');
 });
 
-test('an endless session key is suggested, and the rule ends the run with one file a page', async () => {
+test('with everything wanted, a session key is only suggested, and the rule ends the run with one file a page', async () => {
   let issued = 0;
   const menu = () => links(...[1, 2, 3].map((n) => `/topic?n=${n}&sid=s${issued++}x`));
   const site = await serve({
     '/': () => page('Start', menu()),
     '/topic': ({ query }) => page(`Topic ${query.get('n')}`, menu()),
   });
-  const made = project(site, { connections: 1 });
+  const made = project(site, { connections: 1, everything: true });
   let card;
   const run = made.start(
     { kind: 'copy' },

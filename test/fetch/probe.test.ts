@@ -20,7 +20,13 @@ describe('checking an address', () => {
       '/en/home.html': page('Fish &amp; chips'),
     });
     const url = site.url('/en/home.html');
-    expect(await check(site.host)).toEqual({ url, title: 'Fish & chips', failure: null, builtByScripts: false });
+    expect(await check(site.host)).toEqual({
+      url,
+      application: null,
+      title: 'Fish & chips',
+      failure: null,
+      builtByScripts: false,
+    });
   });
 
   test.each([

@@ -1,19 +1,22 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { crc32 } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { file, page as html, links, serve, status, tempDir } from '../support/site.ts';
 import { drive, eventually, manyPages, READY, savedFiles } from './drive.ts';
 
 /** Four pages whose links carry a new session id on every visit, so the site never ends. */
+/** Its ids follow from each page's address, so they are no session's, and a rule for them is only suggested. */
 function endlessSite() {
   const names = ['anchors', 'buoys', 'cleats', 'davits'];
-  let visits = 0;
-  const route = (name) => async () => {
-    await sleep(120);
-    const sid = `${(++visits * 2654435761).toString(16)}c0ffee`;
-    return html(`All about ${name}`, `<p>${name} `.repeat(40) + links(...names.map((to) => `/${to}?sid=${sid}`)));
-  };
+  const route =
+    (name) =>
+    async ({ url }) => {
+      await sleep(120);
+      const sid = crc32(url) % 1e7;
+      return html(`All about ${name}`, `<p>${name} `.repeat(40) + links(...names.map((to) => `/${to}?sid=${sid}`)));
+    };
   return serve({ '/': route('boats'), ...Object.fromEntries(names.map((name) => [`/${name}`, route(name)])) });
 }
 

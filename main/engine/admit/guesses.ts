@@ -1,6 +1,7 @@
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
 import { chunkFolder, liesAmong } from '../links/chunks.ts';
 import type { Scan } from '../links/scan.ts';
+import { namesNoFiles } from '../sites/recognise.ts';
 import type { Addresses } from '../store/addresses.ts';
 import { type AddressRow, answeredAt, originOf } from '../store/rows.ts';
 import type { Admission } from './admission.ts';
@@ -20,12 +21,13 @@ export class Guesses {
     private readonly admission: Admission,
   ) {}
 
-  tryThose(row: AddressRow, { references, chunks = [] }: Scan, base: Address): void {
+  tryThose(row: AddressRow, scan: Scan, base: Address): void {
+    const { references, chunks = [] } = scan;
     const { addresses, rules, admission } = this;
     if (chunks.length > 0) this.#tryChunks(row, chunks);
     const isChunk = new Set(chunks);
     const guesses = references.filter(({ kind, value }) => kind === 'guess' && !isChunk.has(value));
-    if (guesses.length === 0 || this.#tried.size >= MOST_GUESSES) return;
+    if (guesses.length === 0 || this.#tried.size >= MOST_GUESSES || namesNoFiles(row.url, scan)) return;
     // A script's names mean something beside the script, or beside the page that runs it.
     const page = addresses.pageBehind(row);
     if (!page || originOf(answeredAt(page)) !== originOf(answeredAt(row))) return;

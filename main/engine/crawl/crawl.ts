@@ -12,6 +12,7 @@ import type { ResponseSource } from '../download/response.ts';
 import { pageEncodingFor } from '../mirror/page-encoding.ts';
 import { rescan } from '../mirror/relink.ts';
 import type { Mirror } from '../mirror/staging.ts';
+import type { Outcome } from '../process/outcome.ts';
 import { Processor } from '../process/process.ts';
 import type { Scanner } from '../scanner/scanner.ts';
 import { type AddressRow, originOf } from '../store/rows.ts';
@@ -30,6 +31,8 @@ export interface CrawlParts extends Admitting, Mirror {
   hosts: Hosts;
   browser: BrowserAccess;
   watchers: Watcher[];
+  /** Sees each outcome before its links are judged, and returns the one to commit. */
+  beforeCommit(row: AddressRow, outcome: Outcome): Outcome;
   /** With one, the rest of the queue is left alone. */
   errand?: Errand;
   /** Work beside the crawl that needs the site. It is called now and then, and once more when the queue is empty. */
@@ -76,6 +79,7 @@ export class Crawl {
       partials,
       spool: staging,
       isSignedIn: holdsCredentials,
+      roomFor: (row) => this.#limits.ceilingFor(row),
       pageEncodingFor: (row, job) => pageEncodingFor(store, row, job),
       render: (...page) => this.#rendering.snapshot(...page),
     });
@@ -89,14 +93,14 @@ export class Crawl {
     });
     const scheduler = new Scheduler({ addresses: store.addresses, queue: parts.errand ?? store.queue }, hosts, {
       work: (row, task, slot) => activity.track(() => this.#work(row, task, slot)),
-      hasRoom: () => processor.hasRoom && this.#rendering.hasRoom,
+      hasRoom: () => processor.hasRoom && this.#rendering.hasRoom && this.#limits.hasRoom,
       onSettled: (id) => (id === undefined ? this.#advance() : activity.announce(id)),
     });
     this.#session = new Session({ ...admitting, downloader, activity, holdsCredentials });
     this.#downloader = downloader;
     this.#scheduler = scheduler;
     this.#starts = new Starts(admitting);
-    this.#limits = new Limits(store.ledger, rules);
+    this.#limits = new Limits(admitting);
     this.#fetcher = new Fetcher({ store, staging, rules, downloader, processor, partials });
     this.#rendering = new Rendering({ ...admitting, staging, scheduler, activity, browser: parts.browser });
     this.#sitemaps = new Sitemaps({
@@ -114,6 +118,7 @@ export class Crawl {
       onAlarm: () => activity.halt('same-page'),
     });
     this.#committer.watchers.push(...parts.watchers, (row, outcome) => {
+      this.#limits.observe(row);
       this.#sitemaps.sniff(row, outcome);
       this.#session.observe(row, outcome);
       for (const origin of parts.errand?.followNeeds(row) ?? []) scheduler.wake(origin);
@@ -127,6 +132,7 @@ export class Crawl {
     const { store, admission, errand } = this.#parts;
     admission.reset();
     admission.onQueued = (origin) => this.#scheduler.wake(origin);
+    admission.onSitemap = () => this.#sitemaps.readPending();
     void activity.track(async () => {
       if (!errand)
         await this.#starts.seed((secure, plain) => this.#downloader.meansPlain(secure, plain), activity.signal);
@@ -168,7 +174,7 @@ export class Crawl {
       await this.#isCutOff(outcome.failure, row.url);
     if (this.activity.signal.aborted) return;
     if (row.override === 'act') store.addresses.markActed(row);
-    for (const next of this.#committer.commit(row, outcome)) {
+    for (const next of this.#committer.commit(row, this.#parts.beforeCommit(row, outcome))) {
       const headers = next.row.origin === originOf(outcome.url) && !next.again ? task.headers : undefined;
       this.#scheduler.hurry(next.row, { url: next.url, headers }, next.again);
     }

@@ -34,7 +34,7 @@ export class Sitemaps {
     const found = await sitemapsOf(downloader, rules.settings, rules.roots);
     if (activity.signal.aborted) return;
     for (const sitemap of found) store.sitemaps.add({ ...sitemap, level: 0 });
-    this.#readPending();
+    this.readPending();
   }
 
   /** With sniffing on, a saved document that is a sitemap is read as one too. */
@@ -49,10 +49,10 @@ export class Sitemaps {
     closeSync(descriptor);
     if (!looksLikeSitemap(opening.subarray(0, length))) return;
     store.sitemaps.add({ url: row.url, speaksFor: row.url, source: 'sniffed', level: 0 });
-    this.#readPending();
+    this.readPending();
   }
 
-  #readPending(): void {
+  readPending(): void {
     const { store, activity } = this.parts;
     for (const sitemap of store.sitemaps.unread(2 * AT_ONCE)) {
       if (activity.signal.aborted || this.#reading.size >= AT_ONCE || this.#reading.has(sitemap.id)) continue;
@@ -60,7 +60,7 @@ export class Sitemaps {
       void activity.track(async () => {
         await this.#read(sitemap);
         this.#reading.delete(sitemap.id);
-        this.#readPending();
+        this.readPending();
       });
     }
   }

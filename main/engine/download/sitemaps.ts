@@ -1,6 +1,7 @@
 import type { Settings } from '../../../app/project.ts';
 import type { Failure } from '../../../app/reasons.ts';
 import type { Filters } from '../../../app/rules/filters.ts';
+import { readsSiteLists } from '../../../app/rules/sitemap-scope.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
 import { readSitemap, type SitemapEntry } from '../links/sitemap.ts';
 import { originOf, type SitemapRow } from '../store/rows.ts';
@@ -19,8 +20,7 @@ export async function sitemapsOf(
   const found = addresses(settings.sitemapUrls, roots[0]).map(
     (url): Sitemap => ({ url, speaksFor: url, source: 'user' }),
   );
-  const mayAddPages = settings.readSitemaps && settings.scope !== 'page' && settings.depth !== 0;
-  for (const origin of mayAddPages ? new Set(roots.map(originOf)) : []) {
+  for (const origin of readsSiteLists(settings) ? new Set(roots.map(originOf)) : []) {
     const robots = await downloader.robotsOf(origin);
     const speaksFor = `${origin}/` as Address;
     const listed = addresses('sitemaps' in robots ? robots.sitemaps : [], speaksFor);

@@ -2,6 +2,7 @@ import type { Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import type { LedgerRows, LedgerTab } from '../../../app/ledger.ts';
 import type { Store } from '../store/store.ts';
+import { decisionsOf } from './decisions.ts';
 
 const CHUNK_LENGTH = 65_536;
 
@@ -50,6 +51,7 @@ function* reportText(store: Store): Generator<string> {
     sitemap: sitemapTrouble(store),
     sitemaps: store.sitemaps.overview().sitemaps,
     failures: rowsOf(store, 'problems'),
+    decisions: decisionsOf(store),
     skipped: rowsOf(store, 'skipped'),
     waiting: rowsOf(store, 'waiting'),
     redirects: redirects(store),

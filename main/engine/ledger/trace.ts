@@ -15,6 +15,7 @@ export function rulesOf(store: Store, settings: Settings): Promise<Rules> {
   return new Rules().use(
     settings,
     roots.length > 0 ? roots : settings.startUrls.flatMap((typed) => startCandidates(typed)),
+    store.meta.get('learned'),
   );
 }
 

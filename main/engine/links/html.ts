@@ -39,7 +39,7 @@ const LINKS = new Dialect(
     ...HOLDS_CSS,
     ...wordSet(`
       href xlink:href src srcset imagesrcset srcdoc poster background data action formaction value
-      lazy-src lazysrc original integrity crossorigin ping rel as type name method http-equiv content data-* on*`),
+      lazy-src lazysrc original integrity crossorigin ping rel as type name method http-equiv name content data-* on*`),
   ],
 );
 const CONTROL = roleOf('page', 'control');
@@ -52,6 +52,8 @@ const [HASH, OPEN_PAREN, DOT, SLASH] = [35, 40, 46, 47];
 export class MarkupFinder {
   base: string | undefined;
   title: string | undefined;
+  generator: string | undefined;
+  canonical: string | undefined;
   icon = NONE;
   refresh = NONE;
   hasPassword = false;
@@ -144,6 +146,9 @@ export class MarkupFinder {
         break;
       case 'http-equiv':
         if (tag.name === 'meta') this.readPragma();
+        break;
+      case 'name':
+        if (tag.name === 'meta' && tag.keyword('name') === 'generator') this.generator ??= this.contentOfMeta();
         break;
       case 'type':
         if (tag.name === 'input' && tag.keyword('type') === 'password') this.hasPassword = true;
@@ -240,6 +245,7 @@ export class MarkupFinder {
     const [rel = '', as = '', type = ''] = ['rel', 'as', 'type'].map((name) => this.tag.keyword(name));
     const role = roleOfLink(rel, as, type, this.textOf(href));
     if (!role) this.remove(href);
+    if (rel === 'canonical') this.canonical ??= this.textOf(href).slice(0, LONGEST_TITLE);
     if (role?.use === 'style') this.scripting.loads(this.textOf(href));
     const index = this.add(href, role);
     if (this.icon === NONE && role === IMAGE && /(^|\s|touch-)icon/.test(rel)) this.icon = index;
@@ -252,6 +258,11 @@ export class MarkupFinder {
     const base = this.textOf(href);
     this.base = /^(data|javascript):/i.test(base) || base.length > LONGEST_PREFIX ? '' : base;
     if (this.base && this.source.layers > 0) this.findings.rebase = (value) => joinAddress(base, value);
+  }
+
+  private contentOfMeta(): string | undefined {
+    const content = this.tag.attribute('content');
+    return content && this.textOf(content).slice(0, LONGEST_TITLE);
   }
 
   private readPragma(): void {

@@ -20,6 +20,9 @@ interface PageFacts {
   /** The `<base>` address, as written. */
   base?: string;
   title?: string;
+  /** What the page says made it, and the address that it calls its original, as written. */
+  generator?: string;
+  canonical?: string;
   /** The page's icon, as an index in `references`. */
   icon?: number;
   /** Where an immediate meta refresh leads, as an index in `references`. */
@@ -116,6 +119,8 @@ function factsOf(page: MarkupFinder, source: Source): PageFacts {
   return {
     base: page.base || undefined,
     title: page.title || undefined,
+    generator: page.generator,
+    canonical: page.canonical,
     icon: page.icon === NONE ? undefined : page.icon,
     refresh: page.refresh === NONE ? undefined : page.refresh,
     signInForm: page.hasPassword && isSignInForm(source, page.title),

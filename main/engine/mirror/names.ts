@@ -5,12 +5,19 @@ import { extensionFits, extensionOf, extensionsFor, typeOfExtension } from '../.
 import { partsOf, percentDecoded } from '../../../app/rules/spelling.ts';
 import { CSS, HTML, isPageType, JAVASCRIPT, UNKNOWN_BINARY } from '../../../app/rules/type-names.ts';
 import type { UrlKey } from '../../../app/rules/url-key.ts';
-import { hostFolder, markOf, portableName, portablePath, splitName, withMark } from './portable.ts';
+import { hasStandIn } from '../fetch/address-tokens.ts';
+import { isContentKey, isSessionKey, isToken } from '../signs/query-keys.ts';
+import { cut, hostFolder, markOf, portableName, portablePath, splitName, withMark } from './portable.ts';
 
 /** These name the program that answered, and say nothing of the answer. */
 const SERVER_EXTENSION = /^(php\d?|phtml|aspx?|as[hm]x|axd|jspx?|jsf|do|action|cgi|fcgi|cfm|shtml?)$/;
 /** Pages and scripts ask for these by their address. */
 const PAGE_PART = /^(image|font|audio|video)\/|^text\/(css|javascript)$/;
+
+/** In UTF-8 bytes. */
+const LONGEST_LABEL = 60;
+/** As much of a commit's id as people quote. */
+const SHORT_ID = 7;
 
 const PLAIN_PATH = /^[\w./-]*$/;
 
@@ -28,7 +35,7 @@ interface KeyNames {
   folders: string[];
   /** The last segment, decoded. Empty after a final slash. */
   name: string;
-  hasQuery: boolean;
+  query: string;
 }
 
 /** Where a key's file will probably be, before its type is known. It reserves nothing. */
@@ -131,19 +138,36 @@ function namesIn(key: UrlKey): KeyNames {
     folders = [hostFolder(host), ...segments.map((segment) => portableName(percentDecoded(segment)))];
     knownFolders.set(place, folders);
   }
-  return { folders, name: percentDecoded(path.slice(last + 1)), hasQuery: query !== '' };
+  return { folders, name: percentDecoded(path.slice(last + 1)), query };
 }
 
-function pathOf(key: UrlKey, { folders, name, hasQuery }: KeyNames, type: string): string {
+function pathOf(key: UrlKey, { folders, name, query }: KeyNames, type: string): string {
   const extension = extensionOf(name);
   // `/guide` is saved as `/guide/` would be: one usually redirects to the other, and more pages lie below it.
   const isFolder =
     name !== '' && isPageType(type) && !SERVER_EXTENSION.test(extension) && !(extension && typeOfExtension(extension));
   const file = withExtension(isFolder || name === '' ? 'index' : name, type);
+  // The query of `style.css?v=2` tells a person nothing.
+  const label = query && (isPageType(type) || file !== name) ? labelOf(query) : '';
   return portablePath(
     isFolder ? [...folders, portableName(name)] : folders,
-    portableName(hasQuery ? withMark(file, markOf(key)) : file),
+    portableName(query ? withMark(file, label + markOf(key)) : file),
   );
+}
+
+/** What a person would know a page by, from its query: `-shelf1_tool1` or `-p-7`. A bare number needs its key. */
+function labelOf(query: string): string {
+  const telling = [...new URLSearchParams(query)].flatMap(([key, value]) => {
+    if (isSessionKey(key) || hasStandIn(value) || /^tok|sig|key$|secret|pass/i.test(key)) return [];
+    const isOpaque = /^[\w+/=-]{20,}$/.test(value) && isToken(value);
+    if (isOpaque) return isContentKey(key) && /^[\da-f]+$/.test(value) ? value.slice(0, SHORT_ID) : [];
+    return /^[\d.]*$/.test(value) && value ? `${key}-${value}` : value || key;
+  });
+  const words = telling
+    .map((text) => text.replace(/[^\p{L}\p{M}\p{N}-]+/gu, '_').replace(/^_|_$/g, ''))
+    .filter(Boolean);
+  const label = cut(words.join('-'), LONGEST_LABEL).replace(/[-_]+$/, '');
+  return label && `-${label}`;
 }
 
 /** On disk only the extension tells a browser what a file is. A wrong one stays, before the right one. */

@@ -60,6 +60,6 @@ export function portablePath(folders: string[], name: string): string {
 }
 
 /** The longest start of `text` that takes at most `bytes` in UTF-8. */
-function cut(text: string, bytes: number): string {
+export function cut(text: string, bytes: number): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 }

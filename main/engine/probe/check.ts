@@ -9,6 +9,7 @@ import { readUpTo } from '../download/response.ts';
 import type { SystemProxy } from '../fetch/proxy.ts';
 import type { Secrets } from '../fetch/secrets.ts';
 import { type Scan, scanDocument, scannersReady } from '../links/scan.ts';
+import { APPLICATIONS, recognise } from '../sites/recognise.ts';
 import { openProbe } from './probe.ts';
 
 const PAGE_BYTES = 2 * 1024 * 1024;
@@ -19,6 +20,7 @@ interface Landing {
   failure?: Failure;
   /** Absent for a file that is no page. */
   scan?: Scan;
+  application?: string;
 }
 
 async function look(downloader: Downloader, request: Download): Promise<Landing> {
@@ -32,7 +34,8 @@ async function look(downloader: Downloader, request: Download): Promise<Landing>
     });
     if (!isPageType(type)) return { url };
     await scannersReady(type);
-    return { url, scan: scanDocument(bytes, type, charset) };
+    const scan = scanDocument(bytes, type, charset);
+    return { url, scan, application: recognise({ url, headers, bytes, scan })?.application };
   });
   return hasFailed(landing) && landing.failure.reason === 'stopped'
     ? { url: landing.url, failure: { reason: 'timeout' } }
@@ -62,8 +65,10 @@ export async function checkAddress(
   const { url, scan } = landing;
   const failure =
     landing.failure ?? (scan?.signInForm ? ({ reason: 'sign-in' } as const) : await downloader.robotsObjection(url));
+  const known = settings.everything ? undefined : APPLICATIONS.get(landing.application ?? '');
   return {
     url,
+    application: known ? { name: known.name, promise: known.promise } : null,
     title: scan?.title || null,
     failure: failure && failure.reason !== 'stopped' ? failure : null,
     builtByScripts: scan?.scriptShell ?? false,

@@ -24,8 +24,13 @@ export function liveStreamIn({ headers }: Reply): Failure | undefined {
 }
 
 /** How much of one body is read before it is given up. */
-export function ceilingFor({ maxFileSize, maxSize }: Settings, { headers, encoded }: Reply, type: string): Ceiling {
-  const ceilings = [NO_CEILING];
+export function ceilingFor(
+  { maxFileSize, maxSize }: Settings,
+  { headers, encoded }: Reply,
+  type: string,
+  room?: Ceiling,
+): Ceiling {
+  const ceilings = room ? [room] : [NO_CEILING];
   const isDeclared = 'content-length' in headers;
   if (maxSize !== null) ceilings.push({ bytes: maxSize, failure: { reason: 'size-limit' } });
   if (isPageType(type) || type === 'text/css') {

@@ -35,6 +35,8 @@ export function decline(rules: Rules, sniffed: Sniffed, bytes?: number, signInFo
   const { row, opening } = sniffed;
   const { url, status } = sniffed.response;
   const { type, declared } = sniffed.detection;
+  if (isPageType(type) && rules.isLinkedFile(row))
+    return { kind: 'skipped', url, failure: { reason: 'page-elsewhere', status } };
   const judgement = judge(rules, sniffed, signInForm);
   if (!judgement.keep) {
     const evidence = { type, declared, firstBytes: opening.toString('hex', 0, SHOWN_BYTES) };

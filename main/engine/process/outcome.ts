@@ -46,6 +46,7 @@ export interface Declined {
   evidence?: Partial<ResponseFacts>;
   /** The links of a page that is not wanted itself. A job for PDFs alone still has to read pages to find them. */
   scan?: Scan;
+  bytes?: Buffer;
 }
 
 /** What came of asking for one address. */

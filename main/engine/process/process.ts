@@ -6,7 +6,7 @@ import { isPageType } from '../../../app/rules/type-names.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
 import type { Rules } from '../admit/rules.ts';
 import { detect, HEAD_BYTES, refine } from '../detect/detect.ts';
-import { type Body, Budget, readBody } from '../download/body.ts';
+import { type Body, Budget, type Ceiling, readBody } from '../download/body.ts';
 import type { Slot } from '../download/hosts.ts';
 import type { PartialDownload, Partials } from '../download/partials.ts';
 import { readUpTo, type SiteResponse } from '../download/response.ts';
@@ -35,6 +35,8 @@ export interface ProcessorParts {
   spool: Pick<Staging, 'scratchPath' | 'locate' | 'discard'>;
   partials: Partials;
   isSignedIn(url: Address): boolean;
+  /** What the limits on the whole copy leave for this row's file. */
+  roomFor(row: AddressRow): Ceiling | undefined;
   pageEncodingFor(row: AddressRow, job: ScanJob): string | undefined;
   /** The page as its scripts leave it. Undefined for a page that needs no browser. */
   render(row: AddressRow, response: SiteResponse, body: Buffer, scan: Scan): Promise<Rendered | undefined>;
@@ -118,7 +120,10 @@ export class Processor {
     const early = decline(rules, sniffed, declaredSize);
     // Such a page is still read: for its links, or to see whether it is a sign-in form.
     if (early && !(isPageType(detection.type) && (isByChoice(early) || this.parts.isSignedIn(url)))) return early;
-    const ceiling = row.override === 'include' ? NO_CEILING : ceilingFor(rules.settings, response, detection.type);
+    const ceiling =
+      row.override === 'include'
+        ? NO_CEILING
+        : ceilingFor(rules.settings, response, detection.type, this.parts.roomFor(row));
     if ((declaredSize ?? 0) > ceiling.bytes) return skipped(ceiling.failure);
 
     const isDocument = isScannable(detection.type);
@@ -170,7 +175,7 @@ export class Processor {
       return { kind: 'failed', url, failure: { reason: 'sign-in', status } };
     }
     const declined = decline(rules, sniffed, bytes.length, scan.signInForm);
-    if (declined) return isByChoice(declined) ? { ...declined, scan } : declined;
+    if (declined) return isByChoice(declined) ? { ...declined, scan, bytes } : declined;
     const rewritesNothing = isCode && scan.references.every(({ kind }) => kind === 'guess') && !job.charset;
     const original = rewritesNothing ? undefined : (travelled ?? scanned.packed ?? pack(bytes));
     const received = accept(rules, sniffed, bytes.length, scanned.checksum, { bytes, scan, original, snapshot });

@@ -5,14 +5,14 @@ import { mayAct } from '../../../app/reasons.ts';
 import { toAddress } from '../../../app/rules/url-key.ts';
 import type { Admitting } from '../admit/admission.ts';
 import type { Mirror } from '../mirror/staging.ts';
-import type { AddressRow, Override } from '../store/rows.ts';
+import { type AddressRow, isView, type Override } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 
 /** After a power cut, only files that the system had not yet flushed can be short. */
 const RECENT_FILES = 5000;
 
 function insist(store: Store, asked: AddressRow, override?: Override): void {
-  const row = store.addresses.destination(asked);
+  const row = isView(asked) && override ? asked : store.addresses.destination(asked);
   // Nothing but the user's informed leave sends such a request.
   if (mayAct(row.reason) && override !== 'act') return;
   if (row.state !== 'saved') store.queue.add(row, { override, source: row.source === 'guess' ? 'link' : row.source });

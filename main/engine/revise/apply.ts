@@ -1,22 +1,25 @@
 import type { Settings } from '../../../app/project.ts';
 import type { Reason } from '../../../app/reasons.ts';
+import { holds } from '../../../app/rules/learned.ts';
 import { SCOPE_SETTINGS } from '../../../app/rules/scope.ts';
 import { readmitEntries } from '../admit/sitemap-entries.ts';
 import { dropFormerStarts } from '../admit/starts.ts';
 import { arrangeFiles } from '../mirror/arrange.ts';
 import { setAside } from '../mirror/retire.ts';
+import type { AddressRow } from '../store/rows.ts';
 import type { OpenCopy } from './open-copy.ts';
 
 type Name = keyof Settings;
 
-const KEYS: Name[] = ['stripQuery', 'keepTrackingKeys', 'foldUrls', 'hostAliases'];
-const SCOPE: Name[] = [...KEYS, ...SCOPE_SETTINGS];
+const KEYS: Name[] = ['stripQuery', 'keepTrackingKeys', 'foldUrls', 'hostAliases', 'everything', 'included'];
+const SCOPE: Name[] = [...KEYS, 'linkedFiles', ...SCOPE_SETTINGS];
 /** Settings that a run takes on without dropping what is in flight. */
 const PACE: Name[] = ['connections', 'gentle', 'maxRate', 'timeout', 'retries'];
 
 /** For a setting that changes, the skips that it may have caused. */
 const SKIPS: [Name[], Reason[]][] = [
   [SCOPE, ['out-of-scope', 'filter', 'depth']],
+  [[...SCOPE_SETTINGS], ['page-elsewhere']],
   [['obeyRobots'], ['robots']],
   [['maxPages'], ['page-limit']],
   [['maxSize'], ['size-limit']],
@@ -37,6 +40,8 @@ export function applyRules(copy: OpenCopy): boolean {
   const { store, staging, rules, admission } = copy;
   const { settings } = rules;
   const changed = changedBetween(store.ledger.appliedSettings(), settings);
+  // Keys that the copy has learned are applied as a rule of the user's would be.
+  if (store.meta.get('keysAreStale')) changed.push('stripQuery');
   const anyOf = (names: Name[]): boolean => names.some((name) => changed.includes(name));
   if (changed.length === 0) return false;
   if (store.addresses.lastId() > 0) {
@@ -58,9 +63,15 @@ export function applyRules(copy: OpenCopy): boolean {
       // A filter on size or type spoke after the request, and would only say so again.
       (row) => row.reason === 'filter' && row.status !== null && !anyOf(['filters', 'foldUrls']),
     );
+    if (anyOf(['everything', 'included'])) {
+      const stands = ({ rule }: AddressRow): boolean => holds(settings, rule ?? '');
+      admission.rejudge(['clutter', 'endless', 'same-as-canonical'], 'skipped', stands);
+      admission.rejudge(['too-much-elsewhere'], 'skipped', ({ rule }) => !settings.included.includes(rule ?? ''));
+    }
     if (anyOf(['allowTypes'])) admission.rejudge(['type-not-allowed'], 'rejected');
     if (anyOf(['strictSitemaps', 'allowedHosts', 'hostAliases'])) readmitEntries(copy);
   }
+  store.meta.set('keysAreStale', undefined);
   store.meta.set('applied', JSON.stringify(settings));
   return true;
 }

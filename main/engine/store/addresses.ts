@@ -8,6 +8,7 @@ import {
   type AddressRow,
   type FileName,
   type FileSize,
+  isView,
   leadsOn,
   originOf,
   type ResponseFacts,
@@ -48,11 +49,13 @@ export class Addresses {
     return this.#db.get(`${ROWS} WHERE key = ? AND url = ? AND folded = 1`, key, url);
   }
 
-  /** The row that answers for this one, through folding, redirects and twins. */
+  /** The row that answers for this one, through folding, redirects, twins and views. */
   destination(row: AddressRow): AddressRow {
     let current = row;
     for (let step = 0; step < LONGEST_CHAIN; step++) {
-      const next = current.folded ? this.leader(current.key) : leadsOn(current) && this.byId(current.redirectTo);
+      const next = current.folded
+        ? this.leader(current.key)
+        : (leadsOn(current) || isView(current)) && this.byId(current.redirectTo);
       if (!next) break;
       current = next;
     }
@@ -77,6 +80,12 @@ export class Addresses {
 
   lastId(): number {
     return this.#db.value<number>('SELECT max(id) FROM addresses') ?? 0;
+  }
+
+  /** The newest rows, as far back as this document was the first to link to them. */
+  justFoundBy(id: number): AddressRow[] {
+    const before = 'SELECT coalesce((SELECT id FROM addresses WHERE referrer IS NOT ?1 ORDER BY id DESC LIMIT 1), 0)';
+    return this.#db.all(`${ROWS} WHERE id > (${before})`, id);
   }
 
   starts(): Iterable<AddressRow> {
@@ -209,6 +218,10 @@ export class Addresses {
   ): void {
     const ending = { queued: 0, state, reason, rule: rule ?? null, status: status ?? null, detail: detail ?? null };
     changeRow(this.#db, row, NO_FILE, ending, response);
+  }
+
+  markViewOf(row: AddressRow, page: number | null): void {
+    changeRow(this.#db, row, { redirectTo: page });
   }
 
   markSkipped(row: AddressRow, { reason, rule }: Verdict): void {

@@ -26,6 +26,8 @@ export class Documents {
   forwards(): Iterable<{ id: number; target: number }> {
     return this.#db.iterate(`
       SELECT id, redirectTo AS target FROM addresses WHERE category = 'unlisted' AND state IN ('redirected', 'twin')
+      UNION ALL SELECT id, redirectTo FROM addresses
+        WHERE category = 'skipped' AND reason IN ('clutter', 'same-as-canonical') AND redirectTo NOT NULL
       UNION ALL SELECT variant.id, leader.id FROM addresses variant INDEXED BY variants
         JOIN addresses leader ON leader.key = variant.key AND leader.folded = 0 WHERE variant.folded = 1`);
   }

@@ -57,6 +57,14 @@ export class Files {
     return this.#db.column(`${sql} ORDER BY id * 2654435761 % 4294967296 LIMIT ?`, origin, count);
   }
 
+  /** What the files behind hyperlinks take, by origin. */
+  linkedBytes(): { origin: string; bytes: number }[] {
+    const isLinked = "(use = 'page' OR (use = 'asset' AND source = 'redirect'))";
+    return this.#db.all(
+      `SELECT origin, sum(bytes) AS bytes FROM addresses WHERE ${SAVED} AND ${isLinked} GROUP BY origin`,
+    );
+  }
+
   byName(count: number): SavedRow[] {
     return this.#db.all('SELECT * FROM addresses WHERE caselessPath IS NOT NULL ORDER BY caselessPath LIMIT ?', count);
   }

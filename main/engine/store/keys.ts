@@ -46,6 +46,14 @@ export class Keys {
     return this.#db.has('SELECT 1 FROM addresses WHERE folded = 0 AND instr(key, ?)', text);
   }
 
+  /** The newest first. */
+  savedPages(origin: string): Pick<AddressRow, 'id' | 'key'>[] {
+    return this.#db.all(
+      "SELECT id, key FROM addresses WHERE category = 'saved' AND use = 'page' AND origin = ? ORDER BY id DESC",
+      origin,
+    );
+  }
+
   /** The ids of some of the addresses that were folded after this one. */
   foldedAfter(id: number): number[] {
     return this.#db.column("SELECT id FROM addresses WHERE category = 'folded' AND id > ? ORDER BY id LIMIT 1000", id);

@@ -4,6 +4,8 @@ import { SCRIPTS_SCHEMA } from './scripts.ts';
 
 function toFormat2(db: Database): void {
   db.exec(`
+    INSERT INTO meta VALUES ('keepsItsKeys', 'true');
+    DELETE FROM cards WHERE card ->> 'kind' = 'runaway';
     ALTER TABLE addresses RENAME COLUMN shelf TO category;
     ALTER TABLE tallies RENAME COLUMN shelf TO category;
     ALTER TABLE addresses RENAME COLUMN foldedPath TO caselessPath;

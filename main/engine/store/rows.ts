@@ -1,6 +1,7 @@
 import type { LinkUse } from '../../../app/link-use.ts';
 import type { ChangeKind, RunResult } from '../../../app/progress.ts';
 import type { Reason } from '../../../app/reasons.ts';
+import type { Learned } from '../../../app/rules/learned.ts';
 import type { Address, UrlKey } from '../../../app/rules/url-key.ts';
 
 export type Flag = 0 | 1;
@@ -38,7 +39,7 @@ export interface QueueFacts extends Sighting {
   state: State;
   reason: Reason | null;
   detail: string | null;
-  /** The filter that left it out. */
+  /** The filter, or the id of Sitefold's own decision, that left it out. */
   rule: string | null;
   override: Override | null;
   /** On a start address that answered: where the scope is measured from. */
@@ -92,6 +93,10 @@ export const originOf = (url: string): string => url.slice(0, url.indexOf('/', 8
 export const answeredAt = (row: AddressRow): Address => row.askedUrl ?? row.url;
 
 export const leadsOn = ({ state }: AddressRow): boolean => state === 'redirected' || state === 'twin';
+
+/** Left out as a view or a copy of another page, where links to it lead instead. */
+export const isView = ({ state, reason, redirectTo }: AddressRow): boolean =>
+  state === 'skipped' && redirectTo !== null && (reason === 'clutter' || reason === 'same-as-canonical');
 
 /** Such a row keeps what it has until something better arrives. */
 export const holdsSomething = (row: AddressRow): boolean => row.state === 'saved' || leadsOn(row);
@@ -155,6 +160,11 @@ export interface Meta {
   update: { startedAt: string; lastId: number; open: boolean; force: boolean };
   /** The settings that the rows were last brought in line with, as JSON. */
   applied: string;
+  learned: Learned;
+  /** Set while the rows' keys are older than `learned`. */
+  keysAreStale: boolean;
+  /** The copy is older than learned keys, which would rename and merge its files. */
+  keepsItsKeys: boolean;
   /** Whether the copy was started on a private address, and so may reach others. */
   private: boolean;
   /** Whether the last crawl had credentials, or the user has just given `new` ones. */

@@ -22,7 +22,7 @@ export class LinkCheck {
 
   constructor(store: Store, settings: Settings) {
     this.#store = store;
-    this.#keys = keyMaker(settings);
+    this.#keys = keyMaker(settings, store.meta.get('learned'));
     this.#hasRoutes = store.keys.anyHolds(`${ROUTE_KEY}=`);
   }
 

@@ -9,7 +9,7 @@ import { firstAddress } from '../setup.ts';
 
 /** What a typed address means in this copy, where a path will do, and the row that answers for it. */
 export function findAddress(store: Store, settings: Settings, typed: string): { url: Address; row?: AddressRow } {
-  const { keyOf } = keyMaker(settings);
+  const { keyOf } = keyMaker(settings, store.meta.get('learned'));
   const text = routeAddress(typed) ?? typed;
   const onSite = /^\/(?!\/)/.test(text) && toAddress(text, store.addresses.roots()?.[0] ?? firstAddress(settings));
   const candidates = (onSite ? [onSite] : startCandidates(text)).map((url) => ({

@@ -49,6 +49,11 @@ export async function sitemaps(dir: string) {
   return store.ledger.remembered('sitemaps', () => store.sitemaps.overview());
 }
 
+export async function decisions(dir: string) {
+  const { decisionsOf } = await import('../../engine/ledger/decisions.ts');
+  return readStore(dir, decisionsOf);
+}
+
 export const queryKeys = async (dir: string) =>
   readStore(dir, (await import('../../engine/ledger/query-keys.ts')).queryKeys);
 

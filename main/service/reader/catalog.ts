@@ -27,9 +27,10 @@ export class Catalog {
 
   /** The row that answers for an address, through the rules and its redirects. */
   rowFor(address: Address): AddressRow | undefined {
-    const applied = this.#store.meta.get('applied');
+    const learned = this.#store.meta.get('learned');
+    const applied = this.#store.meta.get('applied') + JSON.stringify(learned ?? null);
     if (!this.#keys || this.#keys.applied !== applied) {
-      this.#keys = { applied, maker: keyMaker(readProject(this.#dir).settings) };
+      this.#keys = { applied, maker: keyMaker(readProject(this.#dir).settings, learned) };
     }
     const row = this.#store.addresses.leader(this.#keys.maker.keyOf(address));
     return row && this.#store.addresses.destination(row);

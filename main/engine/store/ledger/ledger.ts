@@ -6,6 +6,7 @@ import type { Addresses } from '../addresses.ts';
 import type { Database } from '../database.ts';
 import type { AddressRow } from '../rows.ts';
 import type { MetaTable } from '../small-tables.ts';
+import { foldedWithout, leftOutByDecision } from './decisions.ts';
 import { duplicateRows, variantsOf } from './duplicates.ts';
 import { ledgerGaps, realGaps } from './gaps.ts';
 import { matching } from './matching.ts';
@@ -19,7 +20,7 @@ const PATIENCE = 4;
 const IS_FILE = "state IN ('saved', 'waiting')";
 /** Addresses that have a file or are due one, their own or their leader's. */
 const HAS_FILE = `${IS_FILE} AND (folded = 0 OR EXISTS (SELECT 1 FROM addresses WHERE key = a.key AND folded = 0 AND ${IS_FILE}))`;
-const RULED_OUT = "state = 'skipped' AND reason IN ('out-of-scope', 'filter', 'depth') AND status IS NULL";
+const RULED_OUT = "state = 'skipped' AND reason IN ('out-of-scope', 'filter', 'depth', 'clutter') AND status IS NULL";
 
 type Tally = { category: string } & Record<'count' | 'queued' | 'pages' | 'renamed' | 'bytes', number>;
 type Previewed = Pick<AddressRow, 'url' | 'state' | 'use' | 'source' | 'depth' | 'hops' | 'override'>;
@@ -56,6 +57,21 @@ export class Ledger {
     };
   }
 
+  /** With those that were read for their links and not saved. */
+  pagesRead(): number {
+    return (
+      this.#db.value<number>("SELECT sum(pages) FROM tallies WHERE category IN ('saved', 'rejected', 'skipped')") ?? 0
+    );
+  }
+
+  leftOutByDecision(): ReturnType<typeof leftOutByDecision> {
+    return leftOutByDecision(this.#db);
+  }
+
+  foldedWithout(site: string, text: string): ReturnType<typeof foldedWithout> {
+    return foldedWithout(this.#db, site, text);
+  }
+
   gaps(): GapGroup[] {
     return realGaps(this.#db);
   }
@@ -71,13 +87,16 @@ export class Ledger {
 
   /** Makes keys as the rows have them. */
   appliedKeys(): KeyMaker {
-    return keyMaker({
-      stripQuery: [],
-      keepTrackingKeys: false,
-      foldUrls: true,
-      hostAliases: [],
-      ...this.appliedSettings(),
-    });
+    return keyMaker(
+      {
+        stripQuery: [],
+        keepTrackingKeys: false,
+        foldUrls: true,
+        hostAliases: [],
+        ...this.appliedSettings(),
+      },
+      this.#meta.get('learned'),
+    );
   }
 
   variantsOf(key: string): Address[] {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { likeness, sameSubstance } from '../../main/engine/signs/substance.ts';
-import { SessionKeyWatch } from '../../main/engine/watch/session-keys.ts';
+import { IdleKeyWatch } from '../../main/engine/watch/idle-keys.ts';
 
 let issued = 0;
 const counter = () => String(issued++);
@@ -12,7 +12,7 @@ const body = (html) => Buffer.from(`<!doctype html><title>Forum</title>${html}`)
 
 /** Shows the watch 400 pages. Returns each key's latest figures, and the page at which it was first suggested. */
 function watch(pageAt) {
-  const watcher = new SessionKeyWatch();
+  const watcher = new IdleKeyWatch();
   const suggested = {};
   for (let n = 0; n < 400; n++) {
     const [path, html] = pageAt(n);

@@ -48,7 +48,7 @@ function isProven(suspect: Suspect, fields: Field[]): boolean {
 }
 
 /** Finds query keys that multiply addresses without changing pages. One page that differs clears a key for good. */
-export class SessionKeyWatch {
+export class IdleKeyWatch {
   readonly #suspects = new Map<string, Suspect>();
   #pages = 0;
 
