@@ -146,7 +146,7 @@ export function cardText(card: Card): { title: string; body: string } {
       return { title: 'The disk is nearly full', body: `Only ${formatBytes(card.freeBytes)} is left.` };
     case 'not-proved':
       return {
-        title: 'No browser has checked this copy',
+        title: 'No browser could check this copy',
         body: 'Its pages have scripts. What those load as you read, such as tables and further results, may be missing. Install Chrome, Chromium or Edge, then update the copy.',
       };
     case 'needs-browser':

@@ -8,6 +8,8 @@ import type { Admission } from './admission.ts';
 import type { Rules } from './rules.ts';
 
 const MOST_GUESSES = 1000;
+const SMALLEST_BUNDLE = 20_000;
+const isModuleName = (value: string): boolean => /^[^/].*\.(m?js|json|css)$/.test(value);
 /** A widget from another site may come in hundreds of languages. What it really loads is recorded in a browser. */
 const MOST_FOREIGN_CHUNKS = 50;
 
@@ -25,8 +27,12 @@ export class Guesses {
     const { references, chunks = [] } = scan;
     const { addresses, rules, admission } = this;
     if (chunks.length > 0) this.#tryChunks(row, chunks);
+    // One that only a browser or a table led to holds the names of its own parts, which are no files.
+    const isBundle = row.source === 'guess' && row.bytes > SMALLEST_BUNDLE;
     const isChunk = new Set(chunks);
-    const guesses = references.filter(({ kind, value }) => kind === 'guess' && !isChunk.has(value));
+    const guesses = references.filter(
+      ({ kind, value }) => kind === 'guess' && !isChunk.has(value) && !(isBundle && isModuleName(value)),
+    );
     if (guesses.length === 0 || this.#tried.size >= MOST_GUESSES || namesNoFiles(row.url, scan)) return;
     // A script's names mean something beside the script, or beside the page that runs it.
     const page = addresses.pageBehind(row);

@@ -26,6 +26,7 @@ const HOLDS_CSS = wordSet('style fill stroke filter mask clip-path marker-start 
 const ROWS = wordSet('tr td li article');
 const ROW_ADDRESS = /^data-(href|url|link)$/;
 const ROW_HANDLER = /\blocation(?:\.href)?\s*=\s*(["'])([^"'\s]+)\1\s*;?\s*$/;
+const HOLDING_PREFIX = /^[\da-f]{6,}-(?=text\/javascript$|module$)/;
 const SEARCH_FIELD = /^(q|s|query|k(ey)?w(ords?)?)$|search/;
 const LINKS = new Dialect(
   [
@@ -294,7 +295,7 @@ export class MarkupFinder {
 
   private readScript(): void {
     const { tag, findings } = this;
-    const type = tag.keyword('type');
+    const type = this.releasedType();
     if (type === 'importmap') findInImportMap(this.content(), findings, this.mappedFolders);
     if (!isRunnable(type)) return;
     this.scripting.traits |= Trait.hasScripts;
@@ -305,6 +306,15 @@ export class MarkupFinder {
     this.scripting.runs(code.view.toString('latin1'));
     if (type === 'module') findImports(code, findings, this.mappedFolders);
     guessAssets(code, findings);
+  }
+
+  /** A CDN's loader holds scripts back under a made-up type. The loader may not be in the copy, so they are let go. */
+  private releasedType(): string | undefined {
+    const [attribute, type] = [this.tag.attribute('type'), this.tag.keyword('type')];
+    const prefix = HOLDING_PREFIX.exec(type ?? '')?.[0];
+    if (!attribute || !prefix) return type;
+    this.findings.remove(this.source, attribute.valueStart, attribute.valueStart + prefix.length);
+    return type?.slice(prefix.length);
   }
 
   /** In XML, and in SVG within HTML, the text of a style or a script is escaped unless it is a CDATA section. */

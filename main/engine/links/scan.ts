@@ -107,13 +107,13 @@ function read(source: Source, format: Format, findings: Findings, isPage: boolea
     case 'html':
     case 'xml': {
       const page = new MarkupFinder(source, findings, format === 'xml').read();
-      return isPage ? factsOf(page, source) : NO_PAGE;
+      return isPage ? factsOf(page, source, findings.references) : NO_PAGE;
     }
   }
 }
 
-function factsOf(page: MarkupFinder, source: Source): PageFacts {
-  const scripting = page.scripting.result();
+function factsOf(page: MarkupFinder, source: Source, references: Reference[]): PageFacts {
+  const scripting = page.scripting.result(references);
   const mayBeShell =
     (scripting.traits & Trait.hasScripts) !== 0 && page.refresh === NONE && page.anchors <= MOST_LINKS_IN_SHELL;
   return {

@@ -45,7 +45,9 @@ export function mayFollow(kind: ControlKind, { url, use }: Load, asked: Load[], 
   if (!isKnownHost && kind !== 'reveals' && kind !== 'more') return false;
   const isVersion = ([key, value]: [string, string]): boolean => VERSION_KEY.test(key) || value === '';
   const isFile = STATIC_NAME.test(address.pathname) && [...address.searchParams].every(isVersion);
-  if (isFile && (use !== 'asset' || !isSignedIn || kind !== 'button')) return true;
+  // `/items/3/star.json` is no file, whatever it ends in.
+  const mayBeAction = use === 'asset' && kind !== 'search' && (isSignedIn || /\/\d+\//.test(address.pathname));
+  if (isFile && !mayBeAction) return true;
   if (kind === 'search') return false;
   const series = seriesOf(url);
   if (asked.some((load) => seriesOf(load.url) === series)) return true;

@@ -77,6 +77,17 @@ export function loadOf(paused: PausedRequest): { url: Address; use: LinkUse } | 
   return url && { url, use };
 }
 
+/** A script's POST that is no GraphQL at all. It may only read, but nothing shows that. */
+export const isOpaquePost = ({ request, resourceType }: PausedRequest): boolean =>
+  request.method === 'POST' && USES[resourceType] === 'asset' && !/"query"\s*:\s*"[^"]*\{/.test(request.postData ?? '');
+
+/** Says that all went well, and nothing else. */
+export const emptyAnswer = (paused: PausedRequest): Answer => ({
+  status: 200,
+  headers: { ...readableBy(headersOf(paused).origin), 'content-type': 'application/json' },
+  body: Buffer.from('{}'),
+});
+
 export function scriptHeaders(paused: PausedRequest): Record<string, string> {
   if (USES[paused.resourceType] !== 'asset') return {};
   return Object.fromEntries(Object.entries(headersOf(paused)).filter(([name]) => !BROWSER_HEADERS.test(name)));

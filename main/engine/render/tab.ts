@@ -9,7 +9,9 @@ import { type Load, mayFollow, type PressMemory, pressControls } from './pressin
 import {
   type Answer,
   type Answerer,
+  emptyAnswer,
   fulfilment,
+  isOpaquePost,
   loadOf,
   type PausedRequest,
   preflightAnswer,
@@ -45,6 +47,8 @@ export interface Snapshot {
   loads: (Load & { ok: boolean; after?: ControlKind })[];
   /** The files that it could not load, where it was opened from a folder. */
   failedFiles: string[];
+  /** It sent a POST by itself, which was held back. */
+  hasPosted: boolean;
   /** The pages that its links lead to, once its controls have been pressed. */
   links: string[];
   screenshot?: Buffer;
@@ -55,6 +59,8 @@ export interface Wishes {
   /** `html` is left empty. */
   skipSnapshot?: boolean;
   screenshot?: boolean;
+  /** A POST that is held back seems to succeed, with an empty answer. */
+  pretend?: boolean;
   /** Then press its controls. */
   press?: PressMemory;
   /** The page is a file below this `file:` address, and may load those files alone. */
@@ -71,6 +77,7 @@ interface Visit {
   /** Set from the first press on: the kind of the latest control, and what the page had asked for by itself. */
   pressed?: { kind: ControlKind; unprompted: Load[] };
   hasArrived: boolean;
+  hasPosted?: boolean;
   /** Where the page tried to send the visitor. */
   leavingFor?: string;
 }
@@ -127,6 +134,7 @@ export class Tab {
       url: visit.url,
       sight: await this.#ask('sight'),
       loads: visit.loads,
+      hasPosted: visit.hasPosted === true,
       failedFiles: visit.traffic.failedFiles,
       links: [],
     };
@@ -296,6 +304,10 @@ export class Tab {
 
   async #answer(paused: PausedRequest, visit: Visit): Promise<Answer | undefined> {
     const { url, use } = loadOf(paused) ?? {};
+    if (!url && isOpaquePost(paused)) {
+      visit.hasPosted = true;
+      return visit.wishes.pretend ? emptyAnswer(paused) : undefined;
+    }
     if (!url || !use || ++visit.requests > MOST_REQUESTS) return undefined;
     const main = use === 'frame' && paused.frameId === this.#mainFrame;
     // Until the page arrives, whatever else asks is left over from the one before.

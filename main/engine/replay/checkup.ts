@@ -39,6 +39,8 @@ export class Checkup {
   readonly #firstToLoad = new Map<string | null, number>();
   readonly #fetchRounds = new Map<number, number>();
   readonly #limit = pLimit(PAGES_AT_ONCE);
+  /** Pages that the browser could not open at all, as when it may not read the folder. */
+  readonly #unseen = new Set<number>();
   #hasBrowser = true;
 
   constructor(private readonly parts: CheckupParts) {}
@@ -66,7 +68,7 @@ export class Checkup {
       this.#freezeHopelessGroups();
       yield;
     }
-    if (this.#hasBrowser) store.cards.withdraw('not-proved');
+    if (this.#hasBrowser && this.#unseen.size === 0) store.cards.withdraw('not-proved');
     else if (!store.cards.open().some(({ kind }) => kind === 'needs-browser'))
       store.cards.raise({ id: 'not-proved', kind: 'not-proved' });
   }
@@ -96,7 +98,9 @@ export class Checkup {
       return group.filter(({ verdict }) => verdict !== 'frozen').slice(0, frozen * FROZEN_FOR_ALL);
     });
     const retried = pages.filter(({ id, fault }) => fault !== null || this.#fetchRounds.has(id));
-    return [...new Set([...sampleOf(pages), ...retried, ...doubted])].filter(({ isProved }) => !isProved);
+    return [...new Set([...sampleOf(pages), ...retried, ...doubted])].filter(
+      ({ id, isProved }) => !isProved && !this.#unseen.has(id),
+    );
   }
 
   async #record({ id }: PageRow): Promise<void> {
@@ -119,10 +123,9 @@ export class Checkup {
       (file) => file.referrer === id && !linked.has(file.id) && !this.#firstToLoad.has(file.content),
     );
     for (const { content } of own) this.#firstToLoad.set(content, id);
-    store.scripts.markRecorded(
-      id,
-      own.length > 0 || seen.links.some((link) => this.#wasFoundBy(id, link, linked)) ? 'own-data' : 'plain',
-    );
+    const hasOwnFiles = own.length > 0 || seen.links.some((link) => this.#wasFoundBy(id, link, linked));
+    const hasOwnData = own.some(({ use }) => use === 'asset');
+    store.scripts.markRecorded(id, hasOwnData ? 'own-data' : hasOwnFiles ? 'own-files' : 'plain');
     // From a file, a browser lets no script read anything.
     if (loads.some(({ use }) => use === 'asset') && store.scripts.verdictOn(id) === null)
       store.scripts.markVerdict(id, 'replay');
@@ -145,7 +148,8 @@ export class Checkup {
     const finding = await proof.check(row, isFrozen, this.#seenLive.get(id));
     if (finding === 'no-browser') this.#hasBrowser = false;
     if (finding === 'no-browser' || signal.aborted) return;
-    const difference = finding?.difference;
+    if (!finding) return void this.#unseen.add(id);
+    const { difference } = finding;
     if (difference) {
       this.#fetchRounds.set(id, this.#fetchRounds.get(id) ?? 0);
       if (!isReplayed && verdict === null) return store.scripts.markVerdict(id, 'replay');

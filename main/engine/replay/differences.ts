@@ -24,6 +24,9 @@ function lostWords(live: string, copy: string): { lost: number; all: number } {
   return { lost: all.filter(isLost).length, all: all.length };
 }
 
+export const readAlike = (one: Opening, other: Opening): boolean =>
+  lostWords(one.sight.text, other.sight.text).lost + lostWords(other.sight.text, one.sight.text).lost === 0;
+
 const fileName = (address: string): string => new URL(address).pathname.replace(/.*\//, '');
 
 /** Undefined if the copy shows all that the live page did. What failed there too is not held against it. */

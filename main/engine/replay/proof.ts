@@ -6,7 +6,7 @@ import type { Rendered, Renderer } from '../render/renderer.ts';
 import type { Snapshot, Wishes } from '../render/tab.ts';
 import { screenshotsOf } from '../store/private-path.ts';
 import type { AddressRow } from '../store/rows.ts';
-import { type Difference, differenceOf } from './differences.ts';
+import { type Difference, differenceOf, readAlike } from './differences.ts';
 
 export interface ProofParts {
   dir: string;
@@ -31,6 +31,8 @@ const NOTHING_SEEN = {
   failedFiles: [],
 };
 
+const LACKS_AN_ANSWER = { lacks: { words: 0, pictures: 0, loads: 1, errors: 0 }, isDestroyed: false };
+
 /** Opens a page from the folder with no network, as a double-click would, and compares it with the page at its address. */
 export class Proof {
   constructor(private readonly parts: ProofParts) {}
@@ -46,7 +48,15 @@ export class Proof {
     const seen = wasSeen(copy) ? copy : NOTHING_SEEN;
     const difference = differenceOf(live, seen);
     const passes = isFrozen && !difference?.isDestroyed && !difference?.lacks.pictures;
-    return { difference: passes ? undefined : difference, missed: seen.sight.missed };
+    const { missed } = seen.sight;
+    if (difference && !passes) return { difference, missed };
+    return { difference: (await this.#needsTheSite(row, live)) ? LACKS_AN_ANSWER : undefined, missed };
+  }
+
+  /** Both openings lack whatever only a POST brings. A page that shows something else once that succeeds depends on it. */
+  async #needsTheSite(row: AddressRow, live: Snapshot): Promise<boolean> {
+    const answered = live.hasPosted && (await this.parts.openLive(row, { skipSnapshot: true, pretend: true }));
+    return answered && wasSeen(answered) && !readAlike(live, answered);
   }
 
   /** Keeps a picture of the page as it was and as it is, for the user to compare. */

@@ -7,7 +7,7 @@ import { toAddress } from '../../../app/rules/url-key.ts';
 import type { Rules } from '../admit/rules.ts';
 import { postedQuery } from '../download/posted-queries.ts';
 import { type Scan, scanDocument, scannersReady } from '../links/scan.ts';
-import { isStreamType } from '../links/streams.ts';
+import { HLS_TYPES, isStreamType } from '../links/streams.ts';
 import { baseOf, type PageTreatment, withLinks } from '../mirror/documents.ts';
 import { pageEncodingFor } from '../mirror/page-encoding.ts';
 import type { Mirror } from '../mirror/staging.ts';
@@ -103,6 +103,7 @@ export class ReplayFolder implements PageTreatment {
     const { store } = this.#copy;
     const destinationOf = (id: number): number =>
       store.addresses.destination(store.addresses.byId(id) ?? ({ id } as AddressRow)).id;
+    let hasHls = false;
     const read = new Set(store.scripts.readIds().map(destinationOf));
     for (const row of store.files.all()) {
       const stamp = `${VERSION} ${row.content} ${crc32(answeredAt(row))}`;
@@ -110,8 +111,10 @@ export class ReplayFolder implements PageTreatment {
         files.put(sourcePath(row.path), `${stamp} ${indexStamp}`, () => this.#sourceOf(row));
       if (!read.has(row.id) && !this.#mayBeRead(row)) continue;
       files.put(piecePath(row.path), stamp, () => this.#pieceOf(row, read.has(row.id)));
+      hasHls ||= HLS_TYPES.includes(row.type ?? '');
       await breathe();
     }
+    if (hasHls) files.putText('player.js', `\ufeff${(await import('./in-page/player.ts?classic-script')).default}`);
   }
 
   #mayBeRead({ type, use, bytes, referrer }: SavedRow): boolean {

@@ -6,8 +6,8 @@ const SMALL_SITE = 10;
 const MOST_KINDS = 40;
 /** Beyond one page of each kind. */
 const MOST_FURTHER_PAGES = 6;
-/** So many of a group are opened before it is settled that only one of them had data of its own. */
-const WITNESSES = 4;
+/** Each page that brings something new is reason to open so many of its group. */
+const PAGES_PER_FIND = 4;
 
 /** Pages of one kind, at one depth of one section. */
 export function groupsOf(pages: PageRow[]): PageRow[][] {
@@ -34,9 +34,11 @@ export function sampleOf(pages: PageRow[]): PageRow[] {
 export function dueForRecording(pages: PageRow[]): PageRow[] {
   const due = new Set(sampleOf(pages));
   for (const group of groupsOf(pages)) {
-    const withData = group.filter(({ recording }) => recording === 'own-data').length;
-    const opened = group.filter(({ recording }) => recording).length;
-    const wanted = withData > 1 ? group.length : withData > 0 ? WITNESSES - opened : 0;
+    const opened = group.filter(({ recording }) => recording);
+    const fruitful = opened.filter(({ recording }) => recording !== 'plain');
+    // The first to be opened also brings what all of them share.
+    const eachHasData = fruitful.filter(({ recording }) => recording === 'own-data').length > 1;
+    const wanted = eachHasData ? group.length : fruitful.length * PAGES_PER_FIND - opened.length;
     for (const page of group.filter(({ recording }) => !recording).slice(0, Math.max(wanted, 0))) due.add(page);
   }
   return [...due].filter(({ recording }) => !recording);

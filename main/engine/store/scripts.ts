@@ -23,8 +23,8 @@ export interface PageRow extends Pick<AddressRow, 'id' | 'url' | 'use' | 'depth'
   /** As links/scripting.ts gives them, of the page as the site sent it. */
   traits: number;
   kind: number;
-  /** Set once it has been opened at its address: `own-data` if it loaded something that is its alone. */
-  recording: 'plain' | 'own-data' | null;
+  /** Set once it has been opened at its address: whether its scripts read data, or led to other files, that no page had before. */
+  recording: 'plain' | 'own-files' | 'own-data' | null;
   /** It has been opened from the folder, and either passed or has a `fault`. */
   isProved: 0 | 1;
   /** What a browser showed: that it needs `replay`, or that it has to be `frozen` as its scripts leave it. */

@@ -39,11 +39,13 @@ export async function proveCopy(dir: string, store: Store, settings: Settings, o
   const pages = store.scripts.pages({ plainOnesToo: true }).filter(({ use }) => use === 'page');
   const sample = new Set([...sampleOf(pages), ...pages.filter(({ fault }) => fault !== null)]);
   const faults: { row: AddressRow; difference: Difference }[] = [];
+  let opened = 0;
   try {
     await pLimit(DEFAULT_TABS).map(sample, async ({ id, verdict }) => {
       const row = store.addresses.byId(id) as AddressRow;
       const finding = await proof.check(row, verdict === 'frozen');
       if (finding === 'no-browser') throw new Refusal('no-browser', `The proof needs a browser. ${INSTALL_A_BROWSER}`);
+      if (finding) opened++;
       if (!finding?.difference) return;
       faults.push({ row, difference: finding.difference });
       await proof.photograph(row);
@@ -51,5 +53,5 @@ export async function proveCopy(dir: string, store: Store, settings: Settings, o
   } finally {
     await renderer.close();
   }
-  return { opened: sample.size, faults: faults.sort((a, b) => a.row.id - b.row.id) };
+  return { opened, faults: faults.sort((a, b) => a.row.id - b.row.id) };
 }

@@ -166,7 +166,7 @@ function createAgent(parts: typeof PARTS, constants: typeof CONSTANTS): Agent {
     makeWayFor(url) {
       if (new Url(url).href.split('#')[0] !== location.href.split('#')[0]) return;
       window.navigation?.removeEventListener('navigate', stay);
-      replaceState(null, '', `${location.origin}/?retired=${Math.random()}`);
+      replaceState(null, '', new Url(`?retired=${Date.now()}`, location.href));
       window.navigation?.addEventListener('navigate', stay);
     },
     async serialize(marker, mostCharacters) {

@@ -15,6 +15,7 @@ import { answerRequests } from './requests.ts';
 import { importer, meta, runModulesWhenParsed, runPiece } from './scripts.ts';
 import { standInForSearch } from './search-stand-in.ts';
 import { prepareStorage } from './storage.ts';
+import { playStreams } from './streams.ts';
 import { replayWorkers } from './workers.ts';
 
 /** The file goes on with the page as its scripts left it, which is read as hidden text and thrown away. */
@@ -40,6 +41,7 @@ function start(index: Index): void {
   steerElements();
   steerMarkup();
   disguiseLinks();
+  playStreams();
   if (index.hasSearch) standInForSearch();
   steerNavigation();
   runModulesWhenParsed();

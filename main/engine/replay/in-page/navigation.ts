@@ -104,7 +104,15 @@ function submitForm(event: SubmitEvent): void {
 export function steerNavigation(): void {
   steerHistory();
   addEventListener('click', takeClick, true);
-  addEventListener('click', finishClick);
+  // Added anew for each click, so that it comes after the site's own listeners.
+  addEventListener(
+    'click',
+    () => {
+      removeEventListener('click', finishClick);
+      addEventListener('click', finishClick);
+    },
+    true,
+  );
   addEventListener('submit', submitForm);
   for (const type of ['pointerover', 'focusin']) addEventListener(type, prepareLink, true);
   const { open } = window;

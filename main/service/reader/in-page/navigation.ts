@@ -1,3 +1,4 @@
+import { RUNTIME } from '../../../engine/replay/format.ts';
 import { localise } from './requests.ts';
 
 const GO = Symbol.for('sitefold.go');
@@ -61,7 +62,8 @@ function followLink(event: MouseEvent): void {
 function submitForm(event: SubmitEvent): void {
   const form = event.target as HTMLFormElement;
   const method = form.getAttribute('method')?.toLowerCase() ?? 'get';
-  if (event.defaultPrevented || method === 'dialog') return;
+  // Replay knows the page's original address, and can answer a search.
+  if (event.defaultPrevented || method === 'dialog' || (method === 'get' && RUNTIME in window)) return;
   const action = new URL(form.getAttribute('action') ?? '', document.baseURI);
   if (!/^https?:$/.test(action.protocol)) return;
   event.preventDefault();
