@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { Store } from '../../main/engine/store/store.ts';
 import { copy, project } from '../support/copy.ts';
 import { file, links, page, png, serve, status } from '../support/site.ts';
 
@@ -57,22 +56,6 @@ test('Fix rebuilds a page from the store while the site is down, and does not wa
   expect(made.text(site.url('/a'))).toContain('<h1>A</h1>');
 });
 
-test('a card that a section may never end goes once the section has ended', async () => {
-  const made = await copy(await serve({ '/': page('Home') }));
-  {
-    using store = Store.write(made.dir);
-    store.cards.raise({
-      id: 'runaway',
-      kind: 'runaway',
-      filter: '-*/x/*',
-      pages: 1,
-      example: made.settings().startUrls[0],
-    });
-    store.commit();
-  }
-  expect((await made.run()).cards).toEqual([]);
-});
-
 test('a section that is ticked later is copied then', async () => {
   const site = await serve({ '/': page('Home', links('/blog/')), '/blog/': page('Blog') });
   const made = await copy(site, { sections: ['-/blog/'] });
@@ -94,5 +77,5 @@ test('a session key is not also taken for a section that never ends', async () =
     },
   });
   const { outcome } = await copy(site, { maxPages: 500 });
-  expect(outcome.cards.map(({ kind }) => kind)).toEqual(['suggested-rule']);
+  expect(outcome).toMatchObject({ ending: 'ready', cards: [], limit: undefined });
 });

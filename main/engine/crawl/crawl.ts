@@ -1,4 +1,5 @@
 import type { Failure } from '../../../app/reasons.ts';
+import { isPageType } from '../../../app/rules/type-names.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
 import type { Admitting } from '../admit/admission.ts';
 import { Limits } from '../admit/limits.ts';
@@ -15,6 +16,7 @@ import type { Mirror } from '../mirror/staging.ts';
 import type { Outcome } from '../process/outcome.ts';
 import { Processor } from '../process/process.ts';
 import type { Scanner } from '../scanner/scanner.ts';
+import { hasListings, isListedFile } from '../sites/listed-files.ts';
 import { type AddressRow, originOf } from '../store/rows.ts';
 import { Activity, type Interruption } from './activity.ts';
 import type { Errand } from './errand.ts';
@@ -79,6 +81,7 @@ export class Crawl {
       partials,
       spool: staging,
       isSignedIn: holdsCredentials,
+      isListed: (row, type) => hasListings(rules.learned) && isListedFile(store, row, isPageType(type)),
       roomFor: (row) => this.#limits.ceilingFor(row),
       pageEncodingFor: (row, job) => pageEncodingFor(store, row, job),
       render: (...page) => this.#rendering.snapshot(...page),

@@ -1,6 +1,7 @@
 import { type CSSToken, TokenType, tokenizer } from '@csstools/css-tokenizer';
 import type { LinkUse } from '../../../app/link-use.ts';
 import { type Findings, type Reference, roleOf } from './findings.ts';
+import { withoutInlineData } from './inline-data.ts';
 import type { Source } from './source.ts';
 import { Syntax } from './syntax.ts';
 
@@ -10,8 +11,9 @@ const TAKES_ADDRESS = /^(url|src|(-webkit-)?image-set)$/i;
 
 /** Finds the addresses in a stylesheet or a `style` attribute. */
 export function findInCss(source: Source, findings: Findings, kind: Reference['kind'] = 'link'): void {
-  const css = source.view.toString('latin1');
-  if (!MAY_HOLD_LINKS.test(css)) return;
+  const whole = source.view.toString('latin1');
+  if (!MAY_HOLD_LINKS.test(whole)) return;
+  const { css, placeOf } = withoutInlineData(whole);
 
   const tokens = tokenizer({ css });
   /** For each open bracket, whether a string directly inside it is an address. */
@@ -27,7 +29,7 @@ export function findInCss(source: Source, findings: Findings, kind: Reference['k
     // Other preludes (@namespace, @supports, @document) mention addresses and load nothing.
     else if (atRule) return;
     importSeen = true;
-    findings.add(source, start, end, roleOf(use, kind), Syntax.css);
+    findings.add(source, placeOf(start), placeOf(end), roleOf(use, kind), Syntax.css);
   };
 
   for (let token = tokens.nextToken(); token[0] !== TokenType.EOF; token = tokens.nextToken()) {

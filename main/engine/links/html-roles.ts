@@ -43,7 +43,8 @@ const NAVIGATION = wordSet(`
 export function roleOfLink(rel: string, as: string, type: string, href: string): Role | undefined {
   const relations = rel.split(/\s+/);
   const has = (relation: string) => relations.includes(relation);
-  if (has('stylesheet')) return roleOf('style');
+  // Switchers of themes also pick up `alternate-stylesheet`, and a bare `alternate` that is CSS.
+  if (/style-?sheet\b/.test(rel) || (has('alternate') && type === 'text/css')) return roleOf('style');
   if (/icon\b|\bapple-touch-startup-image\b|\bimage_src\b/.test(rel)) return IMAGE;
   if (has('manifest')) return roleOf('manifest');
   if (has('modulepreload')) return roleOf('script');

@@ -46,10 +46,14 @@ export function guessPath(key: UrlKey, use: LinkUse): string {
   return pathOf(key, parts, named ?? TYPE_BY_USE[use] ?? UNKNOWN_BINARY);
 }
 
+/** As a `fileName`, which no header can give: the address's own name, whatever the file turns out to hold. */
+export const OWN_NAME = '.';
+
 /** Where a key's file belongs, relative to the copy's folder. `fileName` is from its Content-Disposition. */
 export function pathFor(key: UrlKey, type: string, fileName?: string): string {
   const parts = namesIn(key);
   const { folders, name } = parts;
+  if (fileName === OWN_NAME) return portablePath(folders, portableName(name));
   const keepsName = fileName === name || isPageType(type) || (PAGE_PART.test(type) && suits(extensionOf(name), type));
   if (!fileName || keepsName) return pathOf(key, parts, type);
   // A folder of its own lets the download have exactly the name it was given.

@@ -4,6 +4,7 @@ import { isPageType } from '../../../app/rules/type-names.ts';
 import type { Rules } from '../admit/rules.ts';
 import type { SiteResponse } from '../download/response.ts';
 import { useOfName } from '../links/asset-names.ts';
+import { OWN_NAME } from '../mirror/names.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Declined, Received } from './outcome.ts';
 
@@ -18,12 +19,16 @@ export interface Sniffed {
   fileName?: string;
 }
 
-function judge({ settings }: Rules, { row, detection }: Sniffed, signInForm = false): Judgement {
+function judge({ settings }: Rules, { row, detection, fileName }: Sniffed, signInForm = false): Judgement {
   // A script may well ask for a piece of HTML, but not under the name of another kind of file.
   const mayBeHtml = row.use === 'page' || row.use === 'frame' || (row.use === 'asset' && !useOfName(row.url));
   if (row.source === 'guess' && !mayBeHtml && isPageType(detection.type))
     return { keep: false, reason: 'html-instead' };
   const judgement = judgeType(detection, settings.allowTypes, { signInForm });
+  // What a listing offers is what it holds: an empty archive is no error page.
+  const isAsListed =
+    judgement.keep || (/^(?:text|binary)-instead$/.test(judgement.reason) && !settings.allowTypes.length);
+  if (fileName === OWN_NAME && isAsListed) return { keep: true, renamed: false };
   return judgement.keep || row.override !== 'keep' ? judgement : { keep: true, renamed: false };
 }
 

@@ -8,7 +8,7 @@ import type { ResponseFacts } from '../store/rows.ts';
 export interface ReceivedDocument {
   bytes: Buffer;
   scan: Scan;
-  /** Absent for a script that has nothing to rewrite, which is its own original. */
+  /** Absent for a listed file, and for a script that has nothing to rewrite. Each is its own original. */
   original?: Packed;
   /** The page as its scripts left it. `scan` is then of this. */
   snapshot?: Buffer;

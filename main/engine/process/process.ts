@@ -12,7 +12,7 @@ import type { PartialDownload, Partials } from '../download/partials.ts';
 import { readUpTo, type SiteResponse } from '../download/response.ts';
 import { BodyError } from '../fetch/client.ts';
 import { isScannable, type Scan } from '../links/scan.ts';
-import { dispositionName } from '../mirror/names.ts';
+import { dispositionName, OWN_NAME } from '../mirror/names.ts';
 import type { Staging } from '../mirror/staging.ts';
 import type { ScanJob } from '../scanner/scan-job.ts';
 import type { Scanner } from '../scanner/scanner.ts';
@@ -35,6 +35,8 @@ export interface ProcessorParts {
   spool: Pick<Staging, 'scratchPath' | 'locate' | 'discard'>;
   partials: Partials;
   isSignedIn(url: Address): boolean;
+  /** Whether it is a file of a directory listing, which is kept exactly as it is. */
+  isListed(row: AddressRow, type: string): boolean;
   /** What the limits on the whole copy leave for this row's file. */
   roomFor(row: AddressRow): Ceiling | undefined;
   pageEncodingFor(row: AddressRow, job: ScanJob): string | undefined;
@@ -116,6 +118,9 @@ export class Processor {
       fileName,
     });
     const sniffed: Sniffed = { row, response, detection, opening: opening.bytes, fileName };
+    // A file that is already saved under another name keeps that.
+    const isListed = row.state === 'saved' ? row.fileName === OWN_NAME : this.parts.isListed(row, detection.type);
+    if (isListed) sniffed.fileName = OWN_NAME;
     const declaredSize = response.encoded || !headers['content-length'] ? undefined : Number(headers['content-length']);
     const early = decline(rules, sniffed, declaredSize);
     // Such a page is still read: for its links, or to see whether it is a sign-in form.
@@ -167,17 +172,22 @@ export class Processor {
     job.pageEncoding = this.parts.pageEncodingFor(row, job);
     const scanned = await scanner.scan(job);
     if (scanned.challenge) return { kind: 'failed', url, failure: scanned.challenge };
+    const isListed = sniffed.fileName === OWN_NAME;
+    if (isListed) scanned.scan.scripting = undefined;
     const { snapshot, failure: trouble } =
-      (isPageType(type) && (await this.parts.render(row, response, bytes, scanned.scan))) || {};
+      (isPageType(type) && !isListed && (await this.parts.render(row, response, bytes, scanned.scan))) || {};
     const { scan } = snapshot ? await scanner.scan({ bytes: snapshot, type, charset: 'utf-8' }) : scanned;
 
     if (trouble?.reason === 'sign-in' || (scan.signInForm && this.#standsInForAPage(row, url))) {
       return { kind: 'failed', url, failure: { reason: 'sign-in', status } };
     }
     const declined = decline(rules, sniffed, bytes.length, scan.signInForm);
-    if (declined) return isByChoice(declined) ? { ...declined, scan, bytes } : declined;
+    if (declined)
+      return isByChoice(declined)
+        ? { ...declined, evidence: { ...declined.evidence, title: scan.title }, scan, bytes }
+        : declined;
     const rewritesNothing = isCode && scan.references.every(({ kind }) => kind === 'guess') && !job.charset;
-    const original = rewritesNothing ? undefined : (travelled ?? scanned.packed ?? pack(bytes));
+    const original = rewritesNothing || isListed ? undefined : (travelled ?? scanned.packed ?? pack(bytes));
     const received = accept(rules, sniffed, bytes.length, scanned.checksum, { bytes, scan, original, snapshot });
     return trouble ? { ...received, trouble } : received;
   }

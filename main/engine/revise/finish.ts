@@ -2,10 +2,12 @@ import { rmSync } from 'node:fs';
 import type { RunResult } from '../../../app/progress.ts';
 import type { Interruption } from '../crawl/activity.ts';
 import { arrangeFiles } from '../mirror/arrange.ts';
+import { dateListedFiles } from '../mirror/dates.ts';
 import { writeEntryPage } from '../mirror/entry-page.ts';
 import { repairLinks } from '../mirror/relink.ts';
 import { PARTIAL_FOLDER } from '../mirror/staging.ts';
 import { prepareReplay } from '../replay/replay.ts';
+import { hasListings } from '../sites/listed-files.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import type { OpenCopy } from './open-copy.ts';
@@ -17,6 +19,7 @@ export async function linkUp(copy: OpenCopy, isFinal: boolean): Promise<void> {
   await repairLinks(copy, await prepareReplay(copy, isFinal));
   writeEntryPage(copy);
   copy.staging.catchUp();
+  if (hasListings(copy.rules.learned)) dateListedFiles(copy);
 }
 
 /** Ends a run's work on the folder. */

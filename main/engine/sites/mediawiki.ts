@@ -53,7 +53,7 @@ function titleOf({ url, query, facts }: Link): string | undefined {
 function judgeSpecial({ query, facts }: Link, name: string): Ruling {
   const isPaging = query.keys().every((key) => ['title', 'from', 'namespace', 'offset'].includes(key));
   // A list of changes pages by time, and a list of pages by name.
-  const goesOn = isPaging && CONTINUATIONS.some((key) => /\D/.test(query.get(key) ?? '')) && !/\d{14}/.test(`${query}`);
+  const goesOn = isPaging && (query.has('from') || /\D/.test(query.get('offset') ?? '')) && !/\d{14}/.test(`${query}`);
   if (goesOn || (isPaging && GATEWAYS.test(name))) return { kind: 'content', continues: facts.articles || undefined };
   return { kind: query.has('feed') ? 'feed' : query.has('returnto') ? 'account' : 'tools' };
 }

@@ -65,6 +65,10 @@ export class Files {
     );
   }
 
+  named(fileName: string): Iterable<Pick<SavedRow, 'id' | 'path'>> {
+    return this.#db.walk(`SELECT id, path FROM addresses WHERE ${SAVED} AND fileName = ?`, fileName);
+  }
+
   byName(count: number): SavedRow[] {
     return this.#db.all('SELECT * FROM addresses WHERE caselessPath IS NOT NULL ORDER BY caselessPath LIMIT ?', count);
   }

@@ -60,7 +60,7 @@ export interface ResponseFacts {
   /** As hex, where the type gate rejected or renamed the file. */
   firstBytes: string | null;
   renamed: Flag;
-  /** From Content-Disposition. */
+  /** From Content-Disposition, or `OWN_NAME` for a file of a directory listing. */
   fileName: string | null;
   /** Size and CRC-32 of the decoded body as received. */
   content: string | null;

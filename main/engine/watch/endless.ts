@@ -24,11 +24,11 @@ const MOST_UNVOUCHED = 500_000;
  */
 export class EndlessWatch {
   readonly #families = new QuickLRU<string, Family>({ maxSize: REMEMBERED_FAMILIES });
-  /** The ids of the addresses that only pages without news link to. */
-  readonly #unvouched = new Set<number>();
+  /** The ids of the addresses that only pages without news link to, and whether each seemed promising then. */
+  readonly #unvouched = new Map<number, boolean>();
 
   constructor(private readonly copy: Admitting) {
-    for (const { id } of copy.store.addresses.withReason('skipped', ['endless'])) this.#unvouched.add(id);
+    for (const { id } of copy.store.addresses.withReason('skipped', ['endless'])) this.#unvouched.set(id, false);
   }
 
   /** `isFirst` unless an update has fetched the address again. */
@@ -46,41 +46,49 @@ export class EndlessWatch {
     if (due.length === 0 || page?.scan.scriptShell) return this.#vouch(row, page);
 
     const isFile = outcome.kind === 'received' && outcome.facts.type !== 'text/calendar';
-    const hasNews = page ? this.#isNews(row, page, due) : isFile;
+    const news = page ? this.#newsFor(due, row, page) : due.map(() => isFile);
     const found = this.copy.store.addresses.justFoundBy(row.id);
-    const idle = found.filter((link) => !this.#promises(link, kinship));
-    const leadsOn = idle.length < found.length;
-    for (const family of due) {
-      family.record(hasNews, leadsOn);
-      if (family.isStopped && (hasNews || leadsOn)) this.#restart(family);
+    const promising = new Set(found.filter((link) => this.#promises(link, kinship)));
+    for (const [at, family] of due.entries()) {
+      family.record(news[at] === true, promising.size > 0);
+      if (family.isStopped && (news[at] || promising.size > 0)) this.#restart(family);
     }
-    if (hasNews) return this.#vouch(row, page);
+    if (news.every(Boolean)) return this.#vouch(row, page);
 
-    const pages = idle.filter(({ use, state }) => use === 'page' && state === 'waiting');
-    if (this.#unvouched.size < MOST_UNVOUCHED) for (const { id } of pages) this.#unvouched.add(id);
+    const pages = found.filter(({ use, state }) => use === 'page' && state === 'waiting');
+    if (this.#unvouched.size < MOST_UNVOUCHED)
+      for (const link of pages) this.#unvouched.set(link.id, promising.has(link));
     for (const family of due) if (family.isBarren && !family.isStopped) this.#stop(family);
     for (const link of pages) this.#leaveOutIfStopped(link);
   }
 
-  #family(name: string, isFacets: boolean): Family {
+  /** After a change of rules. */
+  review(): void {
+    for (const family of this.#families.values()) family.isStopped = this.#isStopped(family.name);
+  }
+
+  #isStopped(name: string): boolean {
     const { settings, learned } = this.copy.rules;
+    return learned.endless.includes(name) && holds(settings, endlessDecision(name));
+  }
+
+  #family(name: string, isFacets: boolean): Family {
     let family = this.#families.get(name);
     if (!family) {
-      family = new Family(name, isFacets, learned.endless.includes(name) && holds(settings, endlessDecision(name)));
+      family = new Family(name, isFacets, this.#isStopped(name));
       this.#families.set(name, family);
     }
     return family;
   }
 
-  #isNews(row: AddressRow, page: ArrivedPage, families: Family[]): boolean {
+  #newsFor(families: Family[], row: AddressRow, page: ArrivedPage): boolean[] {
     const reading = readingOf(blocksOf(page.source));
     const plain = this.#plainPageBehind(row);
-    const verdicts = families.map((family) => {
+    return families.map((family) => {
       if (family.isStopped && !family.hasRead) this.#recall(family, row);
       if (plain) family.read(plain);
       return family.read(reading);
     });
-    return verdicts.every(Boolean);
   }
 
   #readingOf(id: number): Reading | undefined {
@@ -126,7 +134,7 @@ export class EndlessWatch {
     if (!holds(rules.settings, endlessDecision(family.name))) return;
     family.isStopped = true;
     learn(this.copy, { endless: [...rules.learned.endless, family.name] });
-    for (const id of this.#unvouched) this.#leaveOutIfStopped(store.addresses.byId(id) as AddressRow);
+    for (const id of this.#unvouched.keys()) this.#leaveOutIfStopped(store.addresses.byId(id) as AddressRow);
   }
 
   #leaveOutIfStopped(row: AddressRow): void {
@@ -135,12 +143,16 @@ export class EndlessWatch {
     if (row.source === 'start' || row.source === 'sitemap' || row.source === 'redirect') return;
     const kinship = kinshipOf(row.key);
     const families = namesOf(kinship).map((name) => this.#family(name, name === kinship.facets));
-    const stopped = families.findLast(
-      (family) => family.isStopped && (!family.isFacets || family.recombines(kinship.choices)),
+    const seemedPromising = this.#unvouched.get(row.id);
+    const stopping = families.filter(
+      (family) => family.isStopped && (family.isFacets ? family.recombines(kinship.choices) : !seemedPromising),
     );
+    // One trap may stop several families. The first gets the credit, so that the user sees one decision.
+    const stopped =
+      stopping.length > 0 && rules.learned.endless.find((name) => stopping.some((family) => family.name === name));
     const isIncluded = families.some(({ name }) => !holds(rules.settings, endlessDecision(name)));
     if (!stopped || isIncluded) return;
-    store.addresses.markSkipped(row, { reason: 'endless', rule: endlessDecision(stopped.name) });
+    store.addresses.markSkipped(row, { reason: 'endless', rule: endlessDecision(stopped) });
     admission.refresh(row);
   }
 

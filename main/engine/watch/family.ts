@@ -29,7 +29,7 @@ export class Family {
 
   /** A family that keeps giving is only sampled, so that a large site is not read page by page. */
   get isDue(): boolean {
-    return this.isStopped || (this.#pages >= this.#nextRead && (!this.isFacets || this.#multiplies));
+    return this.isStopped || this.#pages >= this.#nextRead;
   }
 
   get isDull(): boolean {
@@ -37,7 +37,7 @@ export class Family {
   }
 
   get isBarren(): boolean {
-    return this.#barrenRun >= BARREN_RUN;
+    return this.#barrenRun >= BARREN_RUN && (!this.isFacets || this.#multiplies);
   }
 
   get hasRead(): boolean {

@@ -2,12 +2,14 @@ import { crc32 } from 'node:zlib';
 import { type Folding, siteOf } from '../../../app/rules/learned.ts';
 import { partsOf } from '../../../app/rules/spelling.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
+import type { Address } from '../../../app/rules/url-key.ts';
 import type { Admitting } from '../admit/admission.ts';
 import { appearanceOf } from '../compare/appearance.ts';
 import { without } from '../compare/own-text.ts';
 import type { Downloader } from '../download/downloader.ts';
 import { isSessionKey } from '../signs/query-keys.ts';
 import { sameSubstance } from '../signs/substance.ts';
+import type { DocumentSource } from '../store/originals.ts';
 import { type AddressRow, answeredAt } from '../store/rows.ts';
 import { learn } from './learn.ts';
 import { causeOfMerge, type MergeCause } from './merge-causes.ts';
@@ -79,8 +81,7 @@ export class MergeCheck {
     for (const [name] of quotas) this.#samples.set(name, (this.#samples.get(name) ?? 0) + 1);
 
     if (cause.kind === 'rule') return this.#checkRule(cause, variant, leader, downloader);
-    if (!downloader || !(await this.#differ(variant, leader, cause.kind === 'session' ? cause.ids : [], downloader)))
-      return;
+    if (!downloader || !(await this.#differ(variant, leader, cause, downloader))) return;
     if (cause.kind === 'folding') return this.#unfold(cause.folding, variant, leader);
     const { site, key } = cause.session;
     const sessionKeys = rules.learned.sessionKeys.map((each) =>
@@ -137,7 +138,7 @@ export class MergeCheck {
     store.cards.raise({ id: `rule-merges-pages ${rule} ${key}`, kind: 'rule-merges-pages', rule, key, examples });
   }
 
-  async #differ(variant: AddressRow, leader: AddressRow, ids: string[], downloader: Downloader): Promise<boolean> {
+  async #differ(variant: AddressRow, leader: AddressRow, cause: MergeCause, downloader: Downloader): Promise<boolean> {
     const { store, rules } = this.copy;
     const other = await fetchSample(downloader, variant.url);
     if (!other || other.location) return false;
@@ -147,13 +148,19 @@ export class MergeCheck {
     const saved = store.responses.original(leader.id)?.body;
     if (!saved || !other.isWhole || saved.equals(other.bytes)) return false;
     const url = answeredAt(leader);
-    const [first, theirs] = [appearanceOf(url, { ...other, bytes: saved }, ids), appearanceOf(variant.url, other, ids)];
+    // A list's heading repeats its filters in the order that they were given in. Named fields mean the same in any.
+    const isReordered = cause.kind === 'folding' && cause.folding === 'order' && !/[?&][^=&]+(?:&|$)/.test(url);
+    const lookOf = (address: Address, source: DocumentSource): string[] => {
+      const blocks = appearanceOf(address, source, cause.kind === 'session' ? cause.ids : []);
+      return isReordered ? blocks.map((block) => `${block.match(/[\p{L}\d]+/gu)?.sort()}`) : blocks;
+    };
+    const [first, theirs] = [lookOf(url, { ...other, bytes: saved }), lookOf(variant.url, other)];
     if (without(first, theirs).length + without(theirs, first).length === 0) return false;
 
     // What changes between two requests for one address, such as a counter or a quotation of the day, proves nothing.
     const again = await fetchSample(downloader, url);
     if (!again || again.location || rules.keys.keyOf(url) !== leader.key) return false;
-    const second = appearanceOf(url, again, ids);
+    const second = lookOf(url, again);
     const [gone, come] = [without(first, second), without(second, first)];
     const steady = without(second, come);
     return (

@@ -75,7 +75,7 @@ export class Watch {
   /** After a change of rules. */
   review(): void {
     this.#keysAreDue = false;
-    this.#endless = undefined;
+    this.#endless?.review();
     this.cards.review();
     this.#merges.startAgain();
   }
