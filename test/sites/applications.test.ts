@@ -47,6 +47,7 @@ const SAMPLES = [
       /w/index.php?title=Neu&action=edit&redlink=1 edit
       /wiki/Amsel?printable=yes print /wiki/Amsel
       /w/index.php?title=AC/DC duplicate /wiki/AC/DC
+      /w/index.php/Amsel duplicate /wiki/Amsel
       /wiki/Spezial:Linkliste/Amsel tools
       /w/index.php?title=Spezial:Letzte_%C3%84nderungen&from=20270101120000 tools
       /w/index.php?title=Spezial:Alle_Seiten&from=Meise content

@@ -53,6 +53,19 @@ describe('a known application', () => {
   });
 });
 
+test("a wiki's list of pages is followed under its translated name, and beyond the section", async () => {
+  const head = '<meta name="generator" content="MediaWiki 1.43"><link rel="EditURI" href="/w/api.php">';
+  const menu = links('/w/index.php?title=Spezial:Anmelden&returnto=Amsel', '/wiki/Spezial:Alle_Seiten');
+  const site = await serve({
+    '/wiki/Amsel': page('Amsel', menu, head),
+    '/wiki/Special:AllPages': redirect('/wiki/Spezial:Alle_Seiten'),
+    '/wiki/Spezial:Alle_Seiten': page('Alle', links('/w/index.php?title=Spezial:Alle_Seiten&from=Z')),
+    '/w/index.php?title=Spezial:Alle_Seiten&from=Z': page('Weiter', links('/wiki/Zeisig')),
+    '/wiki/Zeisig': page('Zeisig'),
+  });
+  expect((await copy(site.url('/wiki/Amsel'))).text(site.url('/wiki/Zeisig'))).toContain('Zeisig');
+});
+
 test('a directory listing is copied exactly', async () => {
   const dated = { 'last-modified': 'Mon, 01 Jun 2015 10:00:00 GMT' };
   const held = {

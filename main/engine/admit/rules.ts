@@ -102,18 +102,17 @@ export class Rules {
   }
 
   #whyNotWanted(candidate: Candidate): Judgement | undefined {
-    const { url, use, source, depth, from } = candidate;
+    const { url, use, source, depth, hops, from } = candidate;
+    // A guess stays one through its redirects, which only its hops show.
+    const isRedirect = source === 'redirect' || (use === 'page' && hops > 0);
     const { scope, settings } = this;
     const excluded = scope.judge(url, use, depth);
     if (excluded?.reason === 'filter') return excluded;
-    const ruling = this.#installations.judge(url, use, from);
+    const ruling = this.#installations.judge(url, use, { from, isRedirect });
     if (ruling && 'continues' in ruling) return excluded && scope.judge(ruling.continues, use, depth);
     // Where the site itself sends a visitor, there is no other way to the page.
     const clutter =
-      ruling &&
-      source !== 'redirect' &&
-      holds(settings, ruling.decision) &&
-      this.#asClutter(candidate, ruling, !excluded);
+      ruling && !isRedirect && holds(settings, ruling.decision) && this.#asClutter(candidate, ruling, !excluded);
     if (clutter) return clutter;
     if (!excluded || !this.isLinkedFile(candidate)) return excluded;
     return settings.depth !== null && depth > settings.depth ? { reason: 'depth' } : undefined;

@@ -24,6 +24,8 @@ export interface Link {
   facts: Installation['facts'];
   /** The page that holds the link, where that is known. */
   from?: string;
+  /** The site itself has sent us there. */
+  isRedirect: boolean;
 }
 
 export type Ruling =

@@ -26,7 +26,11 @@ export class Installations {
   }
 
   /** What the application makes of a link: clutter, more of a page that it `continues`, or nothing special. */
-  judge(url: Address, use: LinkUse, from?: Address): Clutter | { continues: Address } | undefined {
+  judge(
+    url: Address,
+    use: LinkUse,
+    way: Pick<Link, 'from' | 'isRedirect'>,
+  ): Clutter | { continues: Address } | undefined {
     if (this.#bySite.size === 0) return undefined;
     const { host, path } = partsOf(url);
     for (const { application, root, facts } of this.#bySite.get(siteOf(host)) ?? []) {
@@ -34,7 +38,7 @@ export class Installations {
       if (!rules || !path.startsWith(root)) continue;
       const parsed = new URL(url);
       const place = { root: originOf(url) + root, path: path.slice(root.length) };
-      const link: Link = { url: parsed, query: parsed.searchParams, facts, from, ...place };
+      const link: Link = { url: parsed, query: parsed.searchParams, facts, ...way, ...place };
       for (const rule of rules) {
         const ruling = rule(link);
         if (!ruling) continue;

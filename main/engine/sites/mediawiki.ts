@@ -2,7 +2,7 @@ import { percentDecoded } from '../../../app/rules/spelling.ts';
 import type { Application, Link, Ruling, Sample } from './application.ts';
 
 const EDITING = /^(?:edit|submit|formedit|editredlink|delete|protect|unprotect|move)$/;
-/** Special pages that are a way to content. Their English names work in every language. */
+/** Special pages that are a way to content. Their English names work in every language, by a redirect. */
 const GATEWAYS = /^(?:AllPages|Categories|FilePath|Redirect|MyLanguage)(?:\/|$)/i;
 /** Articles, the project's pages, files, help and categories. Links lead to the rest. */
 const LISTED_NAMESPACES = [4, 6, 12, 14];
@@ -50,21 +50,22 @@ function titleOf({ url, query, facts }: Link): string | undefined {
   return folder && asTitle(query.get('title') ?? percentDecoded(url.pathname.slice(folder.length)));
 }
 
-function judgeSpecial({ query, facts }: Link, name: string): Ruling {
+function judgeSpecial({ query, facts, isRedirect }: Link, name: string): Ruling {
   const isPaging = query.keys().every((key) => ['title', 'from', 'namespace', 'offset'].includes(key));
   // A list of changes pages by time, and a list of pages by name.
   const goesOn = isPaging && (query.has('from') || /\D/.test(query.get('offset') ?? '')) && !/\d{14}/.test(`${query}`);
-  if (goesOn || (isPaging && GATEWAYS.test(name))) return { kind: 'content', continues: facts.articles || undefined };
+  if (goesOn || (isPaging && (isRedirect || GATEWAYS.test(name))))
+    return { kind: 'content', continues: facts.articles || undefined };
   return { kind: query.has('feed') ? 'feed' : query.has('returnto') ? 'account' : 'tools' };
 }
 
 function judge(link: Link): Ruling | undefined {
-  const { query, facts } = link;
+  const { url, query, facts } = link;
   const title = titleOf(link);
   if (title === undefined) return undefined;
   const [, namespace, name = ''] = /^([^:]+):(.*)/.exec(title) ?? [];
   if (namespace === facts.special || namespace === 'Special') return judgeSpecial(link, name);
-  if (query.size === 0) return undefined;
+  if (query.size === 0 && facts.articles && !url.pathname.startsWith(`${facts.script}/`)) return undefined;
 
   const address = facts.articles ? facts.articles + spelled(title) : `${facts.script}?title=${spelled(title)}`;
   const page = title ? address : undefined;

@@ -35,6 +35,7 @@ export const wordpress: Application = {
       const isOfOnePage = link.query.has('feed') && link.query.size > 1;
       return isOfOnePage && { kind: 'feed', page: without(link, 'feed withoutcomments withcomments') };
     }),
+    leaveOut('feed', /^feed\/\?attachment_id=/),
     viewByPath('feed', FEED),
   ],
   sitemaps: ['?sitemap=index'],
