@@ -1,4 +1,5 @@
 import type { Decision } from './clutter.ts';
+import type { Forgetting, RunSummary, Version } from './history.ts';
 import type {
   DiffPart,
   ExportFormat,
@@ -48,6 +49,7 @@ export interface Copy {
   progress: Progress | null;
   outcome: RunResult | null;
   canUndo: boolean;
+  canRedo: boolean;
   /** Which secrets are held. Their values never come back to the window. */
   secrets: {
     signedIn: boolean;
@@ -146,10 +148,21 @@ export interface Api {
   /** Continues a paused, stopped or interrupted copy. */
   resume(id: string): Promise<void>;
   stop(id: string): Promise<void>;
-  /** `force` accepts many pages turning into the same one. */
+  /** `force` takes every new version, but those of edited files. */
   update(id: string, force?: boolean): Promise<void>;
   undo(id: string): Promise<void>;
+  redo(id: string): Promise<void>;
   prune(id: string): Promise<void>;
+  /** Takes held versions: those of these addresses, or else all but those of edited files. */
+  accept(id: string, urls?: string[]): Promise<void>;
+  /** The whole copy as a run left it, or one version of one address. */
+  restore(id: string, to: { run: number } | { version: number }): Promise<void>;
+  /** Deletes what only the runs before this one need. `forgettable` says what that is. */
+  forget(id: string, run: number): Promise<void>;
+  forgettable(id: string, run: number): Promise<Forgetting>;
+  /** Oldest first, like `versions`. */
+  history(id: string): Promise<RunSummary[]>;
+  versions(id: string, url: string): Promise<Version[]>;
   act(id: string, action: Action): Promise<void>;
   /** Saves a download that was rejected for its type. */
   keep(id: string, url: string): Promise<void>;

@@ -46,6 +46,11 @@ export interface LedgerRows {
     title: string | null;
     reason: Reason | null;
     hasDiff: boolean;
+    /** The bytes of own text that changed. */
+    amount: number;
+    /** A new version waits to be accepted. */
+    held: boolean;
+    movedFrom: string | null;
   };
 }
 
@@ -147,6 +152,8 @@ export interface Verification {
   gaps: GapGroup[];
   brokenOnSite: GapGroup[];
   leftOut: GapGroup[];
+  /** Files that the user has changed. They are no gaps. */
+  edited: GapGroup[];
 }
 
 export interface SearchHit {

@@ -265,6 +265,15 @@ export const SETTING_FIELDS: Record<SettingName, SettingField> = {
     example: '20MB',
     help: 'Leave out files larger than this.',
   },
+  maxFileMinutes: {
+    flag: '--max-file-minutes',
+    kind: 'number',
+    group: 'limits',
+    value: 'n',
+    label: 'Minutes for one file',
+    example: '600',
+    help: 'How long a download of unknown size may take, if not two hours.',
+  },
 
   userAgent: {
     flag: '--user-agent',

@@ -1,3 +1,4 @@
+import type { Switch } from './history.ts';
 import type { Failure, Reason } from './reasons.ts';
 
 export interface Counts {
@@ -38,7 +39,7 @@ export type Card = { id: string } & (
 );
 
 /** Why a run is holding still, or ended before its queue was empty. */
-export type Halt = 'user' | 'disk-full' | 'network-lost' | 'signed-out' | 'refused' | 'same-page';
+export type Halt = 'user' | 'disk-full' | 'network-lost' | 'signed-out' | 'refused';
 
 export interface Progress {
   phase: 'starting' | 'copying' | 'paused' | 'checking' | 'linking';
@@ -55,7 +56,7 @@ export interface Progress {
   cards: Card[];
 }
 
-export type ChangeKind = 'new' | 'changed' | 'gone' | 'kept';
+export type ChangeKind = 'new' | 'changed' | 'moved' | 'gone' | 'kept';
 
 export interface UpdateSummary extends Record<ChangeKind, number> {
   startedAt: string;
@@ -73,6 +74,9 @@ export interface RunResult {
   gaps: number;
   counts: Counts;
   update?: UpdateSummary;
+  /** New versions that are stored, while the folder keeps the old ones. */
+  held?: number;
+  switched?: Switch;
   cards: Card[];
   elapsedMs: number;
   endedAt: string;

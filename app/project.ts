@@ -61,6 +61,7 @@ export const settingsSchema = z.strictObject({
   maxPages: limit(1),
   maxSize: limit(1),
   maxFileSize: limit(1),
+  maxFileMinutes: limit(1),
 
   userAgent: z.string().trim().min(1).nullable().default(null),
   proxy: z.string().trim().min(1).nullable().default(null),

@@ -10,7 +10,7 @@ const KEEP = 'Choose "Keep anyway" if you want the file as it is.';
 const INCLUDE = 'Add a + filter, or choose "Include", to copy it.';
 const OVERRULE = 'Choose "Include" to copy it.';
 const RAISE = 'Raise the limit and resume.';
-const FORCE = 'If the site really has changed so, force the update.';
+const ACCEPT = 'Compare the two, and take the new version if it is right.';
 const NOTHING = 'Nothing to do: the fault is on the site.';
 
 /** The request or its body failed. */
@@ -55,6 +55,11 @@ const ANSWER = {
   'bad-redirect': explain('The address redirects to something that is not a web address', NOTHING),
   'robots-unreachable': explain("The site's robots.txt could not be read, so nothing there may be copied", RETRY),
   'cannot-save': explain('The file could not be written', 'Check the folder, then try again.'),
+  'past-size-limit': explain("Larger than Sitefold's own limit for one file", 'Set a higher limit for one file.'),
+  'past-time-limit': explain('It declared no size, and had not ended in the time allowed', 'Allow more time.'),
+  'same-notice': explain('Many addresses answered with this same short page', 'Try again later, or accept it.'),
+  'sitemap-unread': explain('A sitemap could not be read, so pages that nothing links to may be missing', RETRY),
+  'data-failed': explain("A request of the page's scripts failed, so it may show an error", RETRY),
   'render-failed': explain("No browser finished running the page's scripts, so it may be blank", RETRY),
 };
 
@@ -81,6 +86,8 @@ const SKIPPED = {
   'page-limit': explain('The page limit was reached', RAISE),
   'size-limit': explain('The size limit was reached', RAISE),
   'file-too-large': explain('Larger than the limit for one file', RAISE),
+  'live-stream': explain('A live stream, which never ends', INCLUDE),
+  undone: explain('Not yet copied at the run that you went back to', 'Update the copy, or choose "Include".'),
   'by-user': explain('You skipped it', INCLUDE),
   pruned: explain('No longer on the site, and removed at your request', INCLUDE),
   'wrong-guess': explain('A script seemed to name this file, but the site has none', 'Nothing to do.'),
@@ -109,9 +116,14 @@ const SITEMAP = {
 
 /** Why an update kept a saved file, and what a check of the folder found. */
 const KEPT = {
-  'same-page': explain('Many pages turned into this same page, so the saved one was kept', 'Look at the site.'),
-  'error-page': explain('An error or an empty page arrived, so the saved file was kept', FORCE),
-  'other-kind': explain('Another kind of file arrived, so the saved one was kept', FORCE),
+  'lost-text': explain('The new version lacks most of what the saved one has', ACCEPT),
+  'same-page': explain('Different files turned into this same one', ACCEPT),
+  'other-site': explain('The new version shares nothing with the saved page or its site', ACCEPT),
+  'other-kind': explain('Another kind of file arrived', ACCEPT),
+  'redirects-for-now': explain('The address leads to another page for now', ACCEPT),
+  'error-page': explain('An error or an empty page arrived', 'Update the copy again.'),
+  edited: explain('You have edited this file, so it was left as it is', "Take the site's version if you want it back."),
+  'version-lost': explain('That version was changed or deleted in the folder', 'Choose another version.'),
   moved: explain('The address now leads elsewhere, so the saved page was kept', 'Prune it if you no longer want it.'),
   'file-missing': explain('The saved file is gone from the folder', 'Repair the copy.'),
   'file-in-use': explain(
@@ -151,3 +163,27 @@ export interface Failure {
   detail?: string;
   status?: number;
 }
+
+const UNREACHABLE: readonly Reason[] = [
+  'host-not-found',
+  'connection-refused',
+  'network-down',
+  'connection-lost',
+  'timeout',
+  'proxy',
+];
+
+/** Whether a failure says nothing about the address, only that its server was out of reach. */
+export const isUnreachable = ({ reason }: Failure): boolean => UNREACHABLE.includes(reason);
+
+/** Failures that a later run tries again unasked. */
+export const PASSING: readonly Reason[] = [
+  ...UNREACHABLE,
+  'cut-short',
+  'corrupt-body',
+  'server-busy',
+  'server-error',
+  'robots-unreachable',
+  'cannot-save',
+  'certificate',
+];

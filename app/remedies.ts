@@ -6,8 +6,8 @@ import type { RuleEdit } from './rule-edits.ts';
 /** What can be done about a trouble. The terminal prints it as a command, and the window shows it as a button. */
 export type Remedy = { label: string } & (
   | { kind: 'resume'; edit?: RuleEdit /** Failed addresses are tried again. */; retry?: boolean }
-  | { kind: 'sign-in' | 'keep'; url: string }
-  | { kind: 'repair' | 'force-update' }
+  | { kind: 'sign-in' | 'keep' | 'accept'; url: string }
+  | { kind: 'repair' }
 );
 
 const editing = (label: string, edit: RuleEdit, retry = false): Remedy => ({ label, kind: 'resume', edit, retry });
@@ -37,6 +37,12 @@ export function remedyForReason(reason: Reason, url: string, status?: number | n
       return setting('Copy the rest', { maxSize: null });
     case 'file-too-large':
       return setting('Lift the limit', { maxFileSize: null });
+    case 'past-size-limit':
+      return setting('Lift the limit', { maxFileSize: 2 ** 40 });
+    case 'past-time-limit':
+      return setting('Allow a week', { maxFileMinutes: 7 * 24 * 60 });
+    case 'edited':
+      return { label: "Take the site's version", kind: 'accept', url };
     case 'depth':
       return setting('Lift the limit', { depth: null });
     case 'robots':
@@ -68,6 +74,10 @@ export function remedyForReason(reason: Reason, url: string, status?: number | n
     case 'robots-unreachable':
     case 'cannot-save':
     case 'render-failed':
+    case 'same-notice':
+    case 'sitemap-unread':
+    case 'not-found':
+    case 'http-error':
       return RETRY;
   }
 }
@@ -87,6 +97,5 @@ export function remedyForCard(card: Card): Remedy | undefined {
 
 /** For a run that ended with work left. `url` is where the copy starts. */
 export function remedyForHalt(halt: Halt | undefined, url: string): Remedy {
-  if (halt === 'same-page') return { label: 'Update anyway', kind: 'force-update' };
   return halt === 'signed-out' ? signIn(url) : RESUME;
 }

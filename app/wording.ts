@@ -1,6 +1,7 @@
 import bytes from 'bytes';
+import type { Forgetting, RunSummary } from './history.ts';
 import type { ProofFault } from './ledger.ts';
-import type { Card, Halt, Progress, RunResult, UpdateSummary } from './progress.ts';
+import type { Card, ChangeKind, Halt, Progress, RunResult } from './progress.ts';
 import { type Explanation, type Failure, REASONS } from './reasons.ts';
 
 export const formatBytes = (size: number): string =>
@@ -14,6 +15,10 @@ export const counted = (count: number, one: string, many = `${one}s`): string =>
   `${formatCount(count)} ${count === 1 ? one : many}`;
 
 export const formatDay = (date: Date): string => date.toLocaleDateString('en-GB', { dateStyle: 'long' });
+
+/** "2031-05-17 09:30", in local time, as `--at` takes it. */
+export const formatMoment = (iso: string): string =>
+  new Date(iso).toLocaleString('sv', { dateStyle: 'short', timeStyle: 'short' });
 
 export const lowerFirst = (text: string): string => text.charAt(0).toLowerCase() + text.slice(1);
 
@@ -71,7 +76,6 @@ const HALTS: Record<Halt, string> = {
   'network-lost': 'The connection to the site was lost. Nothing saved is affected.',
   'signed-out': 'The site signed you out. Sign in again to continue.',
   refused: 'The site keeps refusing requests, so it is being left alone for now. Nothing saved is affected.',
-  'same-page': 'Much of the site has turned into the same page, so the update halted and your saved pages were kept.',
 };
 
 export const haltSentence = (halt: Halt): string => HALTS[halt];
@@ -98,14 +102,15 @@ export function failureText({ reason, status, detail, url = '' }: Failure & { ur
 /** Reasons that are worded as labels, not as sentences. */
 const LACKS_SUBJECT = /^(?:outside|left out|more|embedded|larger|not|no longer) /;
 
-export function outcomeHeadline({ ending, failure, gaps, counts, limit }: RunResult): string {
+export function outcomeHeadline({ ending, failure, gaps, counts, limit, held }: RunResult): string {
   if (failure && (ending === 'ready' || ending === 'gaps')) return 'Still ready to read, but it could not be updated';
   const extent = limit ? `, up to the ${limit === 'page-limit' ? 'page' : 'size'} limit` : '';
+  const holding = held ? `${counted(held, 'new version')} held back` : '';
   switch (ending) {
     case 'ready':
-      return `Ready to read offline${extent}`;
+      return holding ? `Ready, with ${holding}${extent}` : `Ready to read offline${extent}`;
     case 'gaps':
-      return `Ready, with ${counted(gaps, 'gap')}${extent}`;
+      return `Ready, with ${counted(gaps, 'gap')}${holding && ` and ${holding}`}${extent}`;
     case 'stopped':
       return counts.waiting > 0 ? `Stopped, with ${formatCount(counts.waiting)} to go` : 'Stopped';
     case 'nothing': {
@@ -117,10 +122,43 @@ export function outcomeHeadline({ ending, failure, gaps, counts, limit }: RunRes
 }
 
 /** "12 new, 5 changed, 3 no longer on the site" */
-export function updateSentence(summary: UpdateSummary): string {
-  const sentence = `${formatCount(summary.new)} new, ${formatCount(summary.changed)} changed, ${formatCount(summary.gone)} no longer on the site`;
-  if (summary.kept > 0) return `${sentence}, ${formatCount(summary.kept)} kept as before`;
-  return summary.new + summary.changed + summary.gone === 0 ? 'Nothing has changed' : sentence;
+export function updateSentence(summary: Record<ChangeKind, number>): string {
+  if (summary.new + summary.changed + summary.moved + summary.gone + summary.kept === 0) return 'Nothing has changed';
+  return [
+    `${formatCount(summary.new)} new`,
+    `${formatCount(summary.changed)} changed`,
+    ...(summary.moved ? [`${formatCount(summary.moved)} moved`] : []),
+    `${formatCount(summary.gone)} no longer on the site`,
+    ...(summary.kept ? [`${formatCount(summary.kept)} kept as before`] : []),
+  ].join(', ');
+}
+
+/** "Update: 2 new, 5 changed, 0 no longer on the site" */
+export function runSentence({ kind, target, changes, altered, versions }: RunSummary): string {
+  const addresses = counted(altered, 'address', 'addresses');
+  switch (kind) {
+    case 'copy':
+      return `Copied ${counted(versions, 'file')}`;
+    case 'import':
+      return `Imported ${counted(versions, 'file')}`;
+    case 'update':
+      return `Update: ${lowerFirst(updateSentence(changes))}`;
+    case 'undo':
+      return `Undid run ${target}: ${addresses}`;
+    case 'redo':
+      return `Took back the undo of run ${target}: ${addresses}`;
+    case 'restore':
+      return `Restored ${addresses}${target ? ` as after run ${target}` : ''}`;
+    case 'accept':
+      return `Took ${counted(altered, 'new version')}`;
+    case 'prune':
+      return `Removed ${counted(altered, 'file')} that the site no longer has`;
+  }
+}
+
+export function forgettingSentence({ run, runs, versions, bytes }: Forgetting): string {
+  if (runs + versions === 0) return 'There is nothing older to forget.';
+  return `This deletes ${counted(versions, 'old version')} (${formatBytes(bytes)}) and ${counted(runs, 'run')}. The copy as run ${run} left it becomes the oldest that can be restored.`;
 }
 
 export function cardText(card: Card): { title: string; body: string } {

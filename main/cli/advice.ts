@@ -41,11 +41,10 @@ function commandFor(remedy: Remedy, { dir, settings }: Subject): string {
     case 'sign-in':
       return commandLine(['login', remedy.url, '--out', shortPath(dir)]);
     case 'keep':
-      return commandOn(dir, 'keep', [remedy.url]);
+    case 'accept':
+      return commandOn(dir, remedy.kind, [remedy.url]);
     case 'repair':
       return commandOn(dir, 'verify', ['--repair']);
-    case 'force-update':
-      return commandOn(dir, 'update', ['--force']);
   }
 }
 
@@ -73,7 +72,5 @@ export function continueAfter(halt: Halt | undefined, subject: Subject): Line[] 
 /** A reason's next step in words, and as a command for an address that it applies to. */
 export function nextStep(reason: Reason, url: string, subject: Subject, status?: number): Line[] {
   const remedy = remedyForReason(reason, url, status);
-  // A file can also be too large for a ceiling that no option lifts.
-  const helps = remedy && !(reason === 'file-too-large' && subject.settings.maxFileSize === null);
-  return [failureText({ reason, url, status }).next, ...(helps ? [styled('cyan', commandFor(remedy, subject))] : [])];
+  return [failureText({ reason, url, status }).next, ...(remedy ? [styled('cyan', commandFor(remedy, subject))] : [])];
 }

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { Refusal } from '../../app/errors.ts';
-import type { DiffPart, SearchHit, Trace } from '../../app/ledger.ts';
+import type { SearchHit, Trace } from '../../app/ledger.ts';
 import { keyFacts, traceFacts } from '../../app/trace-facts.ts';
 import * as queries from '../service/operations/queries.ts';
 import { indented, nextStep, type Subject, shortPath } from './advice.ts';
@@ -22,26 +22,6 @@ export async function why(dir: string, typed: string, { json }: Output): Promise
   const found = await queries.trace(dir, settings, typed);
   if (json) printJson(found);
   else print(traceLines(found, { dir, settings }));
-}
-
-const CONTEXT_LINES = 2;
-
-function diffLines({ kind, text }: DiffPart): Line[] {
-  const lines = text.replace(/\n$/, '').split('\n');
-  if (kind === 'added') return lines.map((line) => styled('green', `+ ${line}`));
-  if (kind === 'removed') return lines.map((line) => styled('red', `- ${line}`));
-  const isLong = lines.length > 2 * CONTEXT_LINES + 1;
-  return indented(
-    isLong ? [...lines.slice(0, CONTEXT_LINES), styled('dim', '...'), ...lines.slice(-CONTEXT_LINES)] : lines,
-  );
-}
-
-export async function diff(dir: string, typed: string, { json }: Output): Promise<void> {
-  const [id = 0] = await queries.findIds(dir, [typed], 'saved');
-  const parts = await queries.diff(dir, id);
-  if (json) printJson(parts);
-  else if (parts.some(({ kind }) => kind !== 'same')) print(parts.flatMap(diffLines));
-  else print(["The last update did not change this page's text."]);
 }
 
 function hitLines(dir: string, { title, url, path, snippet, page }: SearchHit): Line[] {

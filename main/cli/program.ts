@@ -33,6 +33,7 @@ const portOption = () =>
   new Option('--port <n>', 'Listen here, not on any free port.').argParser(wholeNumber(0, 65535));
 
 const revise = () => import('./revise.ts');
+const history = () => import('./history.ts');
 const inspect = () => import('./inspect.ts');
 const serveAndExport = () => import('./serve-and-export.ts');
 
@@ -70,7 +71,7 @@ function addCopyingCommands(program: Command): void {
   withSettings(resume, copying.resume);
 
   const update = onCopy(program, 'update', 'Fetch what has changed. No saved page is lost.');
-  withSettings(update.option('--force', 'Go on even if many pages have turned into the same one.'), copying.update);
+  withSettings(update.option('--force', 'Hold back no new version, unless you edited the file.'), copying.update);
 
   const login = command(program, 'login', 'Sign in to a site in a browser window, then copy it.')
     .argument('<url>', 'Where to sign in, and where a new copy starts.')
@@ -82,12 +83,27 @@ function addCopyingCommands(program: Command): void {
     .action(copying.demo);
 
   program.commandsGroup('Changing a copy:');
-  onCopy(program, 'undo', 'Put the copy back as it was before the last update.').action(async (dir, options) =>
-    (await revise()).undoOrPrune(dir, 'undo', options),
-  );
-  onCopy(program, 'prune', 'Remove the saved pages that are no longer on the site.').action(async (dir, options) =>
-    (await revise()).undoOrPrune(dir, 'prune', options),
-  );
+  const switches = {
+    undo: 'Step back over the last update, restore, accept or prune. It can be repeated.',
+    redo: 'Take back the last undo.',
+    prune: 'Take the files that are no longer on the site out of the folder.',
+  };
+  for (const kind of ['undo', 'redo', 'prune'] as const) {
+    onCopy(program, kind, switches[kind]).action(async (dir, options) =>
+      (await history()).switchTo(dir, { kind }, options),
+    );
+  }
+  onCopy(program, 'restore', 'Put the copy, or some pages, back as they were.')
+    .argument('[url...]', 'Only these.')
+    .requiredOption('--at <run|date>', 'A number from "history", or a date such as 2031-05-17.')
+    .action(async (dir, urls, options) => (await history()).restore(dir, urls, options));
+  onCopy(program, 'accept', 'Take the new versions that an update held back.')
+    .argument('[url...]', 'Only these. A file that you edited is replaced only if it is named.')
+    .action(async (dir, urls, options) => (await history()).accept(dir, urls, options));
+  onCopy(program, 'forget', 'Delete old versions for good. Nothing else does.')
+    .requiredOption('--before <run|date>', 'The copy as it was then stays, with all that came later.')
+    .option('--dry-run', 'Only say what would go.')
+    .action(async (dir, options) => (await history()).forget(dir, options));
   onCopy(program, 'keep', 'Save a download that was rejected for its type.')
     .argument('<url...>', 'Its address.')
     .action(async (dir, urls, options) => (await revise()).keep(dir, urls, options));
@@ -110,9 +126,14 @@ function addReadingCommands(program: Command): void {
   onCopy(program, 'why', 'Explain what happens to an address, and which rule decides.')
     .argument('<url>', 'The address.')
     .action(async (dir, url, options) => (await inspect()).why(dir, url, options));
-  onCopy(program, 'diff', "Show how the last update changed a page's text.")
-    .argument('<url>', "The page's address.")
-    .action(async (dir, url, options) => (await inspect()).diff(dir, url, options));
+  onCopy(program, 'history', "List the copy's runs, or a page's versions.")
+    .argument('[url]', "The page's address.")
+    .action(async (dir, url, options) => (await history()).history(dir, url, options));
+  onCopy(program, 'diff', "Show how a page's text changed, or which pages differ between two runs.")
+    .argument('[url]', "The page's address.")
+    .option('--from <run|date>', 'Compare from here, and not across the last update.')
+    .option('--to <run|date>', 'Compare up to here. (default: now)')
+    .action(async (dir, url, options) => (await history()).diff(dir, url, options));
   onCopy(program, 'verify', 'Check every file and link. Exits 1 if the copy has gaps.')
     .option(
       '--prove',
@@ -141,6 +162,7 @@ function addReadingCommands(program: Command): void {
     .requiredOption('--to <path>', 'Where to write it. Nothing is overwritten.', toPath)
     .addOption(new Option('--format <format>', "Without it, the path's ending decides.").choices(EXPORT_FORMATS))
     .option('--page <url>', 'The page that the html format holds. (default: the first page)')
+    .option('--at <run|date>', 'Write the copy as it was then.')
     .action(async (dir, options) => (await serveAndExport()).exportTo(dir, options));
   command(program, 'ui', 'Open the app in a browser.')
     .addOption(portOption())

@@ -69,16 +69,20 @@ async function overview(dir: string): Promise<Line[]> {
 }
 
 async function printChanges(dir: string): Promise<void> {
-  const tally = { new: 0, changed: 0, gone: 0, kept: 0, startedAt: '' };
+  const tally = { new: 0, changed: 0, moved: 0, gone: 0, kept: 0 };
+  let isAnyHeld = false;
   let example: string | undefined;
-  const wasUpdated = await queries.eachChange(dir, ({ kind, url, reason, hasDiff }) => {
+  const wasUpdated = await queries.eachChange(dir, ({ kind, url, reason, hasDiff, held, movedFrom }) => {
     tally[kind]++;
     if (hasDiff) example ??= url;
-    print([[kind.padEnd(9), url, styled('dim', reason ? `  (${REASONS[reason].says})` : '')]]);
+    isAnyHeld ||= held;
+    const note = movedFrom ? `from ${movedFrom}` : reason && REASONS[reason].says;
+    print([[(held ? 'held' : kind).padEnd(9), url, styled('dim', note ? `  (${note})` : '')]]);
   });
   print([
     wasUpdated ? styled('bold', updateSentence(tally)) : 'This copy has no update to show.',
     ...(example ? [toRun("To see a page's changes", commandOn(dir, 'diff', [example]))] : []),
+    ...(isAnyHeld ? [toRun('To take the versions held back', commandOn(dir, 'accept'))] : []),
     ...(tally.gone ? [toRun('To remove what is gone', commandOn(dir, 'prune'))] : []),
   ]);
 }

@@ -4,10 +4,9 @@ import { ACTING_WARNING } from '../../app/reasons.ts';
 import { counted } from '../../app/wording.ts';
 import * as queries from '../service/operations/queries.ts';
 import { installedBrowser } from '../service/system.ts';
-import { indented } from './advice.ts';
 import { plans, runAndSumUp, runJob } from './run-job.ts';
 import { withStatus } from './status-line.ts';
-import { gapSections, savedSentence } from './summary.ts';
+import { gapSections } from './summary.ts';
 import { confirm, EXIT, interruption, type Line, type Output, print, printJson, styled, tell } from './terminal.ts';
 
 function verdict({ files, opened, gaps }: Verification): Line {
@@ -53,13 +52,4 @@ export async function include(dir: string, urls: string[], { json, yes }: Output
     if (!yes) await confirm('Follow it?');
   }
   await runAndSumUp(await plans.job(dir, { kind: 'errand' }, { actions }), json);
-}
-
-export async function undoOrPrune(dir: string, kind: 'undo' | 'prune', { json }: Output): Promise<void> {
-  const before = (await queries.describeFolder(dir)).counts;
-  const { counts } = await runJob(await plans.job(dir, { kind }));
-  const removed = counted(before.saved - counts.saved, 'file');
-  const done = kind === 'undo' ? 'The last update is undone' : `Removed ${removed} that the site no longer has`;
-  if (json) printJson({ folder: dir, before, counts });
-  else print([styled('green', done), ...indented([`The copy now holds ${savedSentence(counts)}`])]);
 }

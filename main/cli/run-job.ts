@@ -1,6 +1,7 @@
+import { usesNetwork } from '../../app/jobs.ts';
 import type { Progress, RunResult } from '../../app/progress.ts';
 import { haltSentence, progressFraction, progressSentence, waitSentence } from '../../app/wording.ts';
-import { hostRun, needsNetwork, type RunPlan } from '../service/hosted-run.ts';
+import { hostRun, type RunPlan } from '../service/hosted-run.ts';
 import { Plans } from '../service/operations/plans.ts';
 import * as queries from '../service/operations/queries.ts';
 import { asRefusal } from '../service/refusals.ts';
@@ -67,7 +68,7 @@ export async function runAndSumUp(plan: RunPlan, asJson: boolean | undefined): P
   if (asJson)
     printJson({ folder: dir, entry: outcome.counts.saved > 0 ? entryPage(dir) : null, ...outcome, missing, decisions });
   else print([...outcomeLines(outcome, missing, plan), ...decisionLines(decisions), ...closingLines(outcome, dir)]);
-  const hasFailed = needsNetwork(plan.job) && (outcome.ending === 'nothing' || outcome.halt || outcome.failure);
+  const hasFailed = usesNetwork(plan.job) && (outcome.ending === 'nothing' || outcome.halt || outcome.failure);
   if (interrupted.aborted) process.exitCode = EXIT.interrupted;
   else if (hasFailed) process.exitCode = EXIT.failed;
 }

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { ExportFormat } from '../../app/ledger.ts';
 import { commandLine } from '../../app/options.ts';
 import { counted, formatBytes, formatCount } from '../../app/wording.ts';
-import { exportCopy, readProject } from '../service/operations/queries.ts';
+import { exportCopy, readProject, runAt } from '../service/operations/queries.ts';
 import { openWithSystem } from '../service/system.ts';
 import { indented } from './advice.ts';
 import { withStatus } from './status-line.ts';
@@ -38,12 +38,13 @@ export async function ui({ port, open }: { port?: number; open: boolean }): Prom
 
 export async function exportTo(
   dir: string,
-  options: Output & { to: string; format?: ExportFormat; page?: string },
+  options: Output & { to: string; format?: ExportFormat; page?: string; at?: string },
 ): Promise<void> {
   const { to, json } = options;
   const signal = interruption();
+  const run = options.at === undefined ? undefined : await runAt(dir, options.at);
   const { format, files, bytes, leftOut } = await withStatus('Exporting', (onProgress) =>
-    exportCopy(dir, to, { signal, onProgress }, options.format, options.page),
+    exportCopy(dir, to, { signal, onProgress }, options.format, options.page, run),
   );
   if (json) printJson({ path: to, format, files, bytes, leftOut });
   else print([`Exported ${counted(files, 'file')} (${formatBytes(bytes)}) to ${to}`]);

@@ -23,7 +23,8 @@ const EXAMPLES_SHOWN = 3;
 const DECISIONS_SHOWN = 10;
 const HEADLINE_STYLES = { ready: 'green', gaps: 'yellow', stopped: 'yellow', nothing: 'red' } as const;
 
-const hasChanges = (update: UpdateSummary): boolean => update.new + update.changed + update.gone + update.kept > 0;
+const hasChanges = (update: UpdateSummary): boolean =>
+  update.new + update.changed + update.moved + update.gone + update.kept > 0;
 
 export const entryPage = (dir: string): string => join(dir, 'index.html');
 
@@ -50,8 +51,9 @@ function gapLines(groups: GapGroup[], subject?: Subject): Line[] {
   ]);
 }
 
-export const gapSections = ({ gaps, brokenOnSite, leftOut }: Verification, subject: Subject): Line[] => [
+export const gapSections = ({ gaps, brokenOnSite, leftOut, edited }: Verification, subject: Subject): Line[] => [
   ...section('Missing', gapLines(gaps, subject)),
+  ...section('Edited by you', gapLines(edited, subject)),
   ...section('Broken on the original site', gapLines(brokenOnSite)),
   ...section('Left out by your rules', gapLines(leftOut)),
 ];
@@ -107,7 +109,10 @@ export function outcomeLines(outcome: RunResult, gaps: GapGroup[], subject: Subj
   const isComplete = ending !== 'stopped' && !outcome.failure;
   const missing = hasFiles ? gaps.filter(({ reason }) => reason !== 'not-fetched') : [];
   return [
-    styled(HEADLINE_STYLES[hasFiles && outcome.failure ? 'stopped' : ending], outcomeHeadline(outcome)),
+    styled(
+      HEADLINE_STYLES[hasFiles && (outcome.failure || outcome.held) ? 'stopped' : ending],
+      outcomeHeadline(outcome),
+    ),
     ...indented([
       ...(update && (isComplete || hasChanges(update)) ? [updateSentence(update)] : []),
       ...(hasFiles ? [`${savedSentence(counts)}, in ${formatDuration(elapsedMs)}`, ...ledgerLines(counts)] : []),
@@ -118,7 +123,7 @@ export function outcomeLines(outcome: RunResult, gaps: GapGroup[], subject: Subj
   ];
 }
 
-export function closingLines({ counts, update }: RunResult, dir: string): Line[] {
+export function closingLines({ counts, update, held }: RunResult, dir: string): Line[] {
   if (counts.saved === 0) return [];
   return [
     '',
@@ -126,5 +131,6 @@ export function closingLines({ counts, update }: RunResult, dir: string): Line[]
     ...(update && hasChanges(update)
       ? [toRun('What changed', commandOn(dir, 'report', ['--changes'])), toRun('To go back', commandOn(dir, 'undo'))]
       : [toRun('Details', commandOn(dir, 'report'))]),
+    ...(held ? [toRun('To take the versions held back', commandOn(dir, 'accept'))] : []),
   ];
 }

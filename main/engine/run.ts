@@ -1,4 +1,6 @@
 import { Refusal } from '../../app/errors.ts';
+import type { Switch } from '../../app/history.ts';
+import { usesNetwork } from '../../app/jobs.ts';
 import type { Action, Halt, Progress, RunResult } from '../../app/progress.ts';
 import type { Project, Settings } from '../../app/project.ts';
 import type { Interruption } from './crawl/activity.ts';
@@ -15,11 +17,13 @@ import type { OpenBrowser } from './render/devtools.ts';
 import { perform } from './revise/actions.ts';
 import { applyRules, changesOnlyPace } from './revise/apply.ts';
 import { finishFolder, linkUp, resultOf } from './revise/finish.ts';
-import { type Job, prepareJob, usesNetwork } from './revise/jobs.ts';
+import { type Job, prepareJob } from './revise/jobs.ts';
 import { cleanOldSecrets } from './revise/old-secrets.ts';
 import { type OpenCopy, openCopy } from './revise/open-copy.ts';
+import { noteSettings, settingsAfter } from './revise/switches.ts';
 import { explainFault, isDiskFull } from './store/faults.ts';
 import { lockProject } from './store/lock.ts';
+import type { RunRow } from './store/rows.ts';
 import { FORMAT_VERSION } from './store/schema.ts';
 import { Store } from './store/store.ts';
 import { Watch } from './watch/watch.ts';
@@ -45,6 +49,7 @@ export interface RunOptions {
 
 const TICK_MS = 250;
 const TICKS_PER_LOOK_AROUND = 4;
+const MOST_NAMED = 100;
 const NETWORK_RETRY_MS = 3000;
 const REFUSED_RETRY_MS = 5 * 60_000;
 
@@ -68,7 +73,9 @@ export class Run {
   #phase: Progress['phase'] = 'starting';
   #pausedBy?: Halt;
   #isStopping = false;
-  #wasUpdating = false;
+  #update?: RunRow;
+  /** What a switch of versions could not switch. */
+  #left?: Switch['left'];
   /** Changes that wait for the crawl to stand still. */
   readonly #changes: (() => Promise<void>)[] = [];
   #wake = (): void => {};
@@ -90,7 +97,7 @@ export class Run {
       unlock();
       throw error;
     }
-    const settings = options.settings ?? this.#project.settings;
+    const settings = settingsAfter(store, options.job.kind, options.settings ?? this.#project.settings);
     this.#copy = openCopy(dir, store, options.scanThreads);
     this.#watch = new Watch(this.#copy, {
       attended: options.attended,
@@ -139,6 +146,7 @@ export class Run {
   async configure(settings: Settings): Promise<void> {
     const onlyPace =
       changesOnlyPace(this.#project.settings, settings) && this.#crawl !== undefined && this.#changes.length === 0;
+    noteSettings(this.#copy.store, this.#project.settings, settings);
     this.#save({ ...this.#project, settings });
     this.#client.configure(settings);
     this.#hosts.configure(settings);
@@ -195,33 +203,43 @@ export class Run {
   async #work(settings: Settings): Promise<RunResult> {
     const { store, staging } = this.#copy;
     const { job, actions = [], dir } = this.#options;
+    const lastRun = store.history.last()?.id;
     try {
       staging.recover();
       cleanOldSecrets(this.#copy, takeSecrets(this.#project.settings, this.#secrets).secrets);
+      const before = takeSecrets(this.#project.settings, this.#secrets).settings;
       this.#save({ ...this.#project, format: FORMAT_VERSION, settings });
       await this.#copy.rules.use(settings, store.addresses.roots(), store.meta.get('learned'));
-      prepareJob(this.#copy, job);
+      this.#left = prepareJob(this.#copy, job);
+      if (job.kind === 'update') noteSettings(store, before, settings);
       await this.#apply(settings);
       // A copy with nothing saved has no rest to leave alone.
       if (job.kind === 'errand' && store.ledger.counts().saved > 0) this.#errand = new Errand(store);
       for (const action of actions) this.#perform(action);
       // What can be rebuilt from the store does not wait for the site.
       if (job.kind === 'repair') await linkUp(this.#copy, false);
-      this.#wasUpdating = usesNetwork(job) && store.changes.isUpdating;
+      this.#noteUpdate();
       let interruption: Interruption | undefined;
       // A change that arrives while the links are being mended needs another round.
       do {
         interruption = await this.#crawlUntilDone();
         this.#phase = 'linking';
-        await finishFolder(this.#copy, interruption);
+        this.#noteUpdate();
+        await finishFolder(this.#copy);
       } while (this.#changes.length > 0);
       return this.#conclude(interruption);
     } catch (error) {
-      if (isDiskFull(error)) return await this.#concludeOnFullDisk();
+      if (isDiskFull(error) && usesNetwork(job)) return await this.#concludeOnFullDisk();
+      if (isDiskFull(error)) throw this.#fullDisk(lastRun);
       throw explainFault(error, dir);
     } finally {
       this.#reportSecrets();
     }
+  }
+
+  #noteUpdate(): void {
+    const { history } = this.#copy.store;
+    if (usesNetwork(this.#options.job) && history.isUpdating) this.#update = history.current();
   }
 
   async #crawlUntilDone(): Promise<Interruption | undefined> {
@@ -260,7 +278,9 @@ export class Run {
   #hasNothingToFetch(): boolean {
     return (
       this.#errand?.isDone ??
-      (this.#options.job.kind === 'repair' && this.#copy.store.queue.origins().next().done === true)
+      (this.#options.job.kind === 'repair' &&
+        this.#copy.store.queue.origins().next().done === true &&
+        this.#copy.store.sitemaps.unread(1).length === 0)
     );
   }
 
@@ -292,6 +312,8 @@ export class Run {
       this.#phase = 'checking';
     };
     const linkUpNow = (): Promise<void> => linkUp(copy, false).finally(() => copy.admission.reset());
+    // What is opened has to be what the folder will show.
+    if (copy.store.offers.unjudged().length > 0) await linkUpNow();
     yield* new Checkup({ ...copy, dir: this.#options.dir, rendering, signal, onStart, linkUp: linkUpNow }).steps();
   }
 
@@ -321,15 +343,27 @@ export class Run {
 
   #conclude(interruption?: Interruption): RunResult {
     const { store, staging } = this.#copy;
-    const update = this.#wasUpdating ? store.changes.summary() : undefined;
+    const update = this.#update;
+    const run = this.#left && store.history.summaries().at(-1);
+    const switched = run && { run, left: this.#left?.slice(0, MOST_NAMED) ?? [] };
     this.#watch.cards.settle(this.#options.dir);
-    const outcome = resultOf(store, { elapsedMs: performance.now() - this.#began, update }, interruption);
+    const outcome = resultOf(store, { elapsedMs: performance.now() - this.#began, update, switched }, interruption);
     // A small job after an update leaves that the latest news of the copy.
-    const isSmall = ['apply', 'errand', 'repair'].includes(this.#options.job.kind);
+    const isSmall = ['apply', 'errand', 'repair', 'accept', 'prune', 'forget'].includes(this.#options.job.kind);
     store.meta.set('outcome', isSmall && !update ? { ...outcome, update: store.meta.get('outcome')?.update } : outcome);
     store.meta.set('running', undefined);
     staging.commit();
     return outcome;
+  }
+
+  #fullDisk(runBefore: number | undefined): Refusal {
+    const { store } = this.#copy;
+    store.rollBack();
+    const isBegun = store.history.last()?.id !== runBefore;
+    const next = isBegun
+      ? 'Some files are not switched yet. Free some space, then resume'
+      : 'Free some space, then try again';
+    return new Refusal('cannot-write', `The disk is full. ${next}. Nothing is lost.`);
   }
 
   /** Back to the last commit. Dropping what came after often frees enough room to link up what is saved. */
@@ -339,7 +373,7 @@ export class Run {
     try {
       store.rollBack();
       staging.recover();
-      await finishFolder(this.#copy, interruption);
+      await finishFolder(this.#copy);
       return this.#conclude(interruption);
     } catch (error) {
       if (!isDiskFull(error)) throw error;
@@ -375,7 +409,7 @@ export class Run {
     const { store } = this.#copy;
     this.#options.onProgress({
       phase: this.#phase,
-      updating: this.#wasUpdating,
+      updating: this.#update !== undefined,
       pausedBy: this.#phase === 'paused' ? this.#pausedBy : undefined,
       counts: store.ledger.counts(),
       elapsedMs: performance.now() - this.#began,

@@ -115,7 +115,15 @@ export class CopyStates {
       const status = isInterrupted ? 'interrupted' : 'idle';
       return { ...facts, ...known, status, trouble: this.#troubles.get(id) ?? null };
     } catch (error) {
-      const unknown = { url: '', title: null, icon: null, counts: NO_COUNTS, outcome: null, canUndo: false };
+      const unknown = {
+        url: '',
+        title: null,
+        icon: null,
+        counts: NO_COUNTS,
+        outcome: null,
+        canUndo: false,
+        canRedo: false,
+      };
       return { ...unknown, ...known, name, status: 'unavailable', trouble: messageOf(error) };
     }
   }

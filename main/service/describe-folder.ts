@@ -10,7 +10,10 @@ import { firstAddress } from './setup.ts';
 /** The icon travels with every report on a running copy. */
 const LARGEST_ICON_BYTES = 64 * 1024;
 
-export type FolderFacts = Pick<Copy, 'id' | 'name' | 'url' | 'title' | 'icon' | 'counts' | 'outcome' | 'canUndo'> & {
+export type FolderFacts = Pick<
+  Copy,
+  'id' | 'name' | 'url' | 'title' | 'icon' | 'counts' | 'outcome' | 'canUndo' | 'canRedo'
+> & {
   isInterrupted: boolean;
   isLocked: boolean;
 };
@@ -42,7 +45,8 @@ export function describeFolder(dir: string): Promise<FolderFacts> {
       icon: iconOf(store, dir),
       counts: store.ledger.counts(),
       outcome: wasKilled ? null : outcome,
-      canUndo: store.changes.canUndo,
+      canUndo: store.history.undoable() !== undefined,
+      canRedo: store.history.redoable() !== undefined,
       isInterrupted: wasKilled || !outcome || outcome.ending === 'stopped',
       isLocked: isLocked(dir),
     };

@@ -1,4 +1,5 @@
 import { MessageChannel } from 'node:worker_threads';
+import { usesNetwork } from '../../app/jobs.ts';
 import type { Action, Progress, RunResult } from '../../app/progress.ts';
 import type { Project, Settings } from '../../app/project.ts';
 import { NO_SECRETS, type Secrets } from '../engine/fetch/secrets.ts';
@@ -35,8 +36,6 @@ export interface HostedRun {
   steer<Method extends keyof Steering>(method: Method, ...args: Parameters<Steering[Method]>): Promise<boolean>;
 }
 
-export const needsNetwork = ({ kind }: Job): boolean => ['copy', 'update', 'repair', 'errand'].includes(kind);
-
 /** Runs one job on a thread of its own, and ends the thread whatever happens. */
 export async function hostRun(plan: RunPlan, around: RunSurroundings): Promise<HostedRun> {
   const { dir, project, job, actions } = plan;
@@ -63,8 +62,8 @@ export async function hostRun(plan: RunPlan, around: RunSurroundings): Promise<H
     const setup = await withoutOldTokens(plan, secretStore);
     const { settings } = setup;
     secrets = setup.secrets;
-    if (secrets && needsNetwork(job)) refuseIdleCookies(settings ?? project.settings, secrets);
-    if (needsNetwork(job)) closeDemo = await serveDemoOf(dir, project);
+    if (secrets && usesNetwork(job)) refuseIdleCookies(settings ?? project.settings, secrets);
+    if (usesNetwork(job)) closeDemo = await serveDemoOf(dir, project);
     const request = { dir, job, settings, actions, secrets: secrets ?? NO_SECRETS, attended };
     await remote.start(request, systemProxy !== undefined, port2);
     isStarted = true;

@@ -1,11 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Refusal } from '../../app/errors.ts';
+import { usesNetwork } from '../../app/jobs.ts';
 import type { Action } from '../../app/progress.ts';
 import { editedSettings, type RuleEdit } from '../../app/rule-edits.ts';
 import { NO_SECRETS } from '../engine/fetch/secrets.ts';
 import type { CopyStates } from './copy-states.ts';
-import { type HostedRun, hostRun, needsNetwork, type RunPlan } from './hosted-run.ts';
+import { type HostedRun, hostRun, type RunPlan } from './hosted-run.ts';
 import type { Library } from './library.ts';
 import type { Amendments, Job, Plans } from './operations/plans.ts';
 import type { Platform } from './platform.ts';
@@ -163,7 +164,7 @@ export class Runs {
 
   async #run(id: string, plan: RunPlan): Promise<HostedRun> {
     if (this.#isClosed) throw closingRefusal();
-    const isOffline = !needsNetwork(plan.job);
+    const isOffline = !usesNetwork(plan.job);
     this.states.began(id, isOffline);
     const run = hostRun(plan, {
       secretStore: this.secrets,

@@ -148,6 +148,19 @@ export function createService(platform: Platform): Service {
     stop: (id) => runs.stop(id),
     update: (id, force) => runs.start(id, { kind: 'update', force }),
     undo: (id) => runs.start(id, { kind: 'undo' }),
+    redo: (id) => runs.start(id, { kind: 'redo' }),
+    async accept(id, urls) {
+      const ids = urls && (await pool.brief((queries) => queries.findIds(dirOf(id), urls, 'saved')));
+      await runs.start(id, { kind: 'accept', ids });
+    },
+    restore: (id, to) => runs.start(id, { kind: 'restore', ...to }),
+    forget: (id, run) => runs.start(id, { kind: 'forget', run }),
+    forgettable: (id, run) => pool.brief((queries) => queries.forgettable(dirOf(id), String(run))),
+    history: (id) => pool.brief((queries) => queries.runs(dirOf(id))),
+    versions: (id, url) =>
+      pool.brief(async (queries) =>
+        queries.versions(dirOf(id), (await queries.findIds(dirOf(id), [url], 'known'))[0] as number),
+      ),
     prune: (id) => runs.start(id, { kind: 'prune' }),
     act: (id, action) => runs.act(id, action),
     async keep(id, url) {

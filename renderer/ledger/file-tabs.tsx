@@ -146,6 +146,7 @@ export const problems: TabView<'problems'> = {
 const CHANGES: Record<ChangeKind, string> = {
   new: 'New',
   changed: 'Changed',
+  moved: 'Moved',
   gone: 'No longer on the site',
   kept: 'Kept as before',
 };

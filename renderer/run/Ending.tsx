@@ -38,11 +38,6 @@ function Actions({ copy }: { copy: Copy }) {
     return (
       <>
         {read}
-        {outcome?.halt === 'same-page' && (
-          <ActionButton variant="default" action={() => api.update(id, true)}>
-            Update anyway
-          </ActionButton>
-        )}
         <ActionButton leftSection={<IconPlayerPlay size={16} />} action={() => api.resume(id)}>
           Resume
         </ActionButton>

@@ -16,7 +16,7 @@ export async function carryOut(id: string, remedy: Remedy): Promise<unknown> {
       return api.keep(id, remedy.url);
     case 'repair':
       return api.repair(id);
-    case 'force-update':
-      return api.update(id, true);
+    case 'accept':
+      return api.accept(id, [remedy.url]);
   }
 }

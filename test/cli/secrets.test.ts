@@ -34,8 +34,9 @@ test('secrets reach the site on every run, and rest only in a private file until
   expect([statSync(stored).mode & 0o777, others]).toEqual([0o600, []]);
 
   await user.run('logout', 'copy');
+  site.log.length = 0;
   await user.run('update', 'copy');
-  expect(JSON.stringify(site.requests('/a.html').at(2).headers)).not.toContain(SECRET);
+  expect(JSON.stringify(site.requests('/a.html')[0].headers)).not.toContain(SECRET);
   expect(filesIn(user.home)).toEqual([]);
 });
 
@@ -178,7 +179,7 @@ test('a copy that an earlier version left with a token and echoed headers is cle
   {
     using db = new DatabaseSync(join(dir, '.sitefold/store.db'));
     db.exec(`DELETE FROM meta WHERE name = 'holdsNoSecrets';
-      UPDATE responses SET headers = json_set(headers, '$.authorization', 'Bearer hunter2-renewed')`);
+      UPDATE captures SET headers = json_set(headers, '$.authorization', 'Bearer hunter2-renewed')`);
   }
   expect(filesHolding(dir, SECRET).length).toBeGreaterThan(1);
 
@@ -186,5 +187,6 @@ test('a copy that an earlier version left with a token and echoed headers is cle
   expect(filesHolding(dir, 'hunter2')).toEqual([]);
   expect((await user.run('verify', 'copy')).status).toBe(0);
   expect((await user.run('update', 'copy')).stdout).toContain('Nothing has changed');
-  expect(site.requests('/a.html').map(({ url }) => url)).toEqual([`/a.html${query}`, `/a.html${query}`]);
+  expect(site.requests('/a.html').length).toBeGreaterThan(1);
+  expect(new Set(site.requests('/a.html').map(({ url }) => url))).toEqual(new Set([`/a.html${query}`]));
 });

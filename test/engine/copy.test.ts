@@ -293,8 +293,8 @@ describe('limits and runaways', () => {
     });
     const made = await copy(site);
     expect(['/radio', '/bomb.html'].map((path) => made.row(site.url(path)).reason)).toEqual([
-      'file-too-large',
-      'file-too-large',
+      'live-stream',
+      'past-size-limit',
     ]);
   });
 

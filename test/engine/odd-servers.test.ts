@@ -83,7 +83,7 @@ test('redirects to a gate, a notice or a placeholder neither replace files nor l
     '/b': redirect('/maintenance.html'),
     '/maintenance.html': page('Back soon'),
     '/c': redirect('/idp?SAMLRequest=x'),
-    '/d': redirect('/'),
+    '/d': status(301, { location: '/' }),
     '/i.png': redirect('/no-hotlinking.png'),
     '/no-hotlinking.png': png('placeholder'),
   });

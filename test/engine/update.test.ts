@@ -47,7 +47,7 @@ test('an update brings what is new, keeps what is gone, and can be undone', asyn
   expect((await made.run({ kind: 'undo' })).ending).toBe('ready');
   expect(made.files()).toEqual(before);
   expect(made.row(site.url('/comets')).gone).toBe(0);
-  await expect(made.run({ kind: 'undo' })).rejects.toThrow('no update to undo');
+  await expect(made.run({ kind: 'undo' })).rejects.toThrow('nothing to undo');
 });
 
 test("a file of the user's own in the copy outlives an update and its undoing", async () => {
@@ -108,13 +108,13 @@ test('a page that has really moved hands over to its new address', async () => {
   expect(made.files()).toEqual(before);
 });
 
-test('when the site turns into one page the update halts with nothing changed, unless forced', async () => {
+test('when the site turns into one page the update fails with nothing changed, unless forced', async () => {
   const { site, made, before } = await copiedSite();
   site.replace({
     '/robots.txt': status(404),
     '*': ({ path }) => page('This domain is for sale', `<p>You asked for ${path}</p>`),
   });
-  expect((await made.run(UPDATE)).halt).toBe('same-page');
+  expect(await made.run(UPDATE)).toMatchObject({ failure: { reason: 'same-page' }, held: expect.any(Number) });
   expect(made.files()).toEqual(before);
   expect((await made.run({ kind: 'update', force: true })).update.changed).toBeGreaterThanOrEqual(TOPICS.length);
 });
@@ -123,7 +123,7 @@ test('a start address that now leads to another site does not open a crawl of it
   const { site, made, before } = await copiedSite();
   const parked = await serve({ '*': page('Parked', links('/offers')) });
   site.add({ '/': redirect(parked.url()) });
-  expect((await made.run(UPDATE)).failure).toMatchObject({ reason: 'moved' });
+  expect((await made.run(UPDATE)).failure).toMatchObject({ reason: 'redirects-for-now' });
   expect([made.files(), parked.log]).toEqual([before, []]);
 });
 

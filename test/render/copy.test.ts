@@ -43,7 +43,7 @@ test('apps with path routes and hash routes are copied unasked, and every page r
   await site.stop();
   expect(['/app.js', '/views/page.js', '/private'].map((path) => site.requests(path).length)).toEqual([1, 1, 0]);
   expect(site.log.filter(({ url }) => url.includes('sitefold'))).toEqual([]);
-  expect(made.query((store) => store.responses.original(made.row(site.url()).id).body.toString())).toBe(APP.body);
+  expect(made.query((store) => store.captures.original(made.row(site.url()).id).body.toString())).toBe(APP.body);
 
   const browser = await launchBrowser();
   onTestFinished(() => browser.close());

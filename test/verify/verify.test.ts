@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { expect, test } from 'vitest';
@@ -10,10 +10,17 @@ import { file, links, page, png, serve, status } from '../support/site.ts';
 
 const counts = (groups) => Object.fromEntries(groups.map(({ reason, count }) => [reason, count]));
 
-test('deleted, cut and altered files are found, and the repair job restores them', async () => {
+test('deleted and cut files are found, and the repair job restores them', async () => {
   const { site, made } = await copiedSite();
   const before = made.files();
-  const whole = { files: Object.keys(before).length - 1, gaps: [], brokenOnSite: [], leftOut: [], damaged: [] };
+  const whole = {
+    files: Object.keys(before).length - 1,
+    gaps: [],
+    edited: [],
+    brokenOnSite: [],
+    leftOut: [],
+    damaged: [],
+  };
   expect(await verifyCopy(made.dir)).toEqual(whole);
 
   const at = (name) => join(made.dir, site.folder, name);
@@ -21,7 +28,7 @@ test('deleted, cut and altered files are found, and the repair job restores them
   rmSync(at('guide'), { recursive: true });
   truncateSync(at('s.css'), 5);
   truncateSync(join(made.dir, 'index.html'), 300);
-  writeFileSync(at('large.txt'), readFileSync(at('large.txt')).fill('x', 5000, 5001));
+  truncateSync(at('large.txt'), 5000);
   const { gaps, damaged } = await verifyCopy(made.dir);
   expect(counts(gaps)).toEqual({ 'file-missing': 2, 'file-damaged': 3 });
   expect(gaps.flatMap(({ examples }) => examples)).toContainEqual({ url: site.url('/logo.png'), referrer: site.url() });

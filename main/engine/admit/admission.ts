@@ -98,7 +98,9 @@ export class Admission implements LinkTargets {
       const { use, source, depth, hops } = sighting;
       const verdict = this.rules.whyNot({ url, use, source, depth, hops, from });
       row = addresses.insert(url, key, sighting, leader !== undefined, verdict);
-      if (row.queued) this.onQueued(row.origin);
+      // The page may be gone only under its old session id.
+      if (leader?.gone && !leader.queued && row.state === 'waiting') this.store.queue.add(leader);
+      if (row.queued || leader?.queued) this.onQueued(row.origin);
       if (verdict?.view) this.#leadOn(row, verdict);
     }
     if (!leader) return row;

@@ -8,6 +8,8 @@ import { type Failed, MOST_REDIRECTS } from '../download/downloader.ts';
 import type { Redirected } from '../process/outcome.ts';
 import { LONGEST_CHAIN } from '../store/addresses.ts';
 import { type AddressRow, answeredAt, type Sighting } from '../store/rows.ts';
+import { captureRedirect, factsOfRedirect } from './capture.ts';
+import type { Rechecks } from './recheck.ts';
 
 /** A row to ask for at once, under `url` if that is not its own address. */
 export interface Next {
@@ -40,12 +42,15 @@ export class Redirects {
   /** For each row, how often a redirect has come back to it. */
   readonly #bounces = new Map<number, number>();
 
-  constructor(private readonly parts: Admitting & { starts: Starts }) {}
+  constructor(
+    private readonly parts: Admitting & { starts: Starts },
+    private readonly rechecks: Rechecks,
+  ) {}
 
   commit(row: AddressRow, redirect: Redirected): Next[] | Failed {
     const { store, rules, admission, starts } = this.parts;
     const { url, to, status } = redirect;
-    const fail = (reason: 'redirect-loop' | 'moved'): Failed => ({ kind: 'failed', url, failure: { reason, status } });
+    const fail = (reason: 'redirect-loop'): Failed => ({ kind: 'failed', url, failure: { reason, status } });
     if (row.hops >= MOST_REDIRECTS * (row.use === 'page' ? 1 : 2)) return fail('redirect-loop');
 
     const sighting = sightingOfTarget(rules, row, to);
@@ -55,8 +60,9 @@ export class Redirects {
     }
     const first = this.#cycleThrough(target, row);
     // The site has turned its redirect around, which the other end will show when its turn comes.
-    if (first?.state === 'redirected' && row.state === 'saved') return fail('moved');
-    if (first) return this.#mayBounce(first) ? this.#comeBack(row, first, redirect) : fail('redirect-loop');
+    const isTurned = first?.state === 'redirected' && row.state === 'saved';
+    if (first && !isTurned)
+      return this.#mayBounce(first) ? this.#comeBack(row, first, redirect) : fail('redirect-loop');
 
     this.#record(row, target, redirect);
     const next = store.addresses.destination(target);
@@ -92,16 +98,17 @@ export class Redirects {
     return [{ row: first, url: to, again: true }, ...others.map((other) => ({ row: other, again: true }))];
   }
 
-  #record(row: AddressRow, target: AddressRow, { url, status, headers, date }: Redirected): void {
+  #record(row: AddressRow, target: AddressRow, redirect: Redirected): void {
     const { store, admission } = this.parts;
-    if (row.state === 'saved') {
-      // The saved page stays until the update has seen what is at the other end.
-      store.changes.note(row, 'gone', { reason: 'moved' });
-      return store.addresses.markGone(row, true, target.id);
-    }
-    if (row.redirectTo !== target.id) store.changes.note(row, null);
-    store.addresses.markRedirected(row, target.id, { status, askedUrl: url === row.url ? null : url, fetchedAt: date });
-    store.responses.keep(row.id, headers);
+    if (row.state === 'saved') return this.rechecks.redirected(row, target, redirect);
+    if (row.state === 'redirected' && row.redirectTo === target.id && row.capture) return store.queue.remove(row);
+    store.history.willAlter(row);
+    store.addresses.markRedirected(
+      row,
+      target.id,
+      captureRedirect(store, row, redirect),
+      factsOfRedirect(row, redirect),
+    );
     admission.refresh(row);
   }
 }

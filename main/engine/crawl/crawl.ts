@@ -1,4 +1,5 @@
 import type { Failure } from '../../../app/reasons.ts';
+import { isUnreachable } from '../../../app/reasons.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
 import type { Admitting } from '../admit/admission.ts';
@@ -6,7 +7,6 @@ import { Limits } from '../admit/limits.ts';
 import { isTyped, Starts } from '../admit/starts.ts';
 import { Committer, type Watcher } from '../commit/commit.ts';
 import { Downloader, type DownloaderParts } from '../download/downloader.ts';
-import { isUnreachable } from '../download/failures.ts';
 import type { Hosts, Slot } from '../download/hosts.ts';
 import { Partials } from '../download/partials.ts';
 import type { ResponseSource } from '../download/response.ts';
@@ -118,7 +118,6 @@ export class Crawl {
       staging,
       starts: this.#starts,
       limits: this.#limits,
-      onAlarm: () => activity.halt('same-page'),
     });
     this.#committer.watchers.push(...parts.watchers, (row, outcome) => {
       this.#limits.observe(row);

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import type { Address } from '../../../app/rules/url-key.ts';
 import type { Rules } from '../admit/rules.ts';
 import { BARE_NAME, isTyped } from '../admit/starts.ts';
@@ -6,6 +5,7 @@ import { MOST_BOUNCES, sightingOfTarget } from '../commit/redirects.ts';
 import { type Download, type Downloader, hasFailed, MOST_REDIRECTS } from '../download/downloader.ts';
 import type { Slot } from '../download/hosts.ts';
 import { type Partials, rangeHeaders } from '../download/partials.ts';
+import { sizeAt } from '../mirror/edits.ts';
 import type { Mirror } from '../mirror/staging.ts';
 import type { Outcome, Redirected } from '../process/outcome.ts';
 import type { Processor } from '../process/process.ts';
@@ -54,12 +54,20 @@ export class Fetcher {
         url = back;
       } else if (outcome.kind !== 'failed') return outcome;
       else if (NOT_ASKED.has(outcome.failure.reason)) return { ...outcome, kind: 'skipped' };
-      // `/guide` may be how someone typed `/guide/`, on a server that does not say so.
-      else if (outcome.failure.reason === 'not-found' && isTyped(row) && url === row.url && BARE_NAME.test(url))
-        url = `${url}/` as Address;
-      else return outcome;
+      else {
+        const other = outcome.failure.reason === 'not-found' && this.#otherSpelling(row);
+        if (!other || other === url) return outcome;
+        url = other;
+      }
     }
     return { kind: 'failed', url, failure: { reason: 'redirect-loop' } };
+  }
+
+  #otherSpelling(row: AddressRow): Address | undefined {
+    // `/guide` may be how someone typed `/guide/`, on a server that does not say so.
+    if (isTyped(row) && BARE_NAME.test(row.url)) return `${row.url}/` as Address;
+    // The session id that a page was saved under may have lapsed.
+    return row.state === 'saved' ? this.parts.store.keys.newestVariant(row.key) : undefined;
   }
 
   #meetsSignIn({ url, to }: Redirected): boolean {
@@ -94,19 +102,14 @@ export class Fetcher {
   /** Asks "has it changed?" only where a "no" would leave a whole file. */
   #validators(row: AddressRow): Headers | undefined {
     const { store, staging } = this.parts;
-    if (
-      row.path === null ||
-      row.reason === 'render-failed' ||
-      row.reason === 'maybe-as-guest' ||
-      store.responses.wasRendered(row.id)
-    )
-      return undefined;
-    if (statSync(staging.locate(row.path), { throwIfNoEntry: false })?.size !== row.bytes) {
+    if (row.path === null || store.captures.wasRendered(row.id)) return undefined;
+    // Whether it is damaged or edited is settled by link repair, or for a plain file once its bytes are here.
+    if (sizeAt(staging.locate(row.path)) !== row.bytes) {
       if (store.documents.has(row.id)) store.documents.markStale(row.id);
-      else store.files.markDamaged(row);
+      else if (!row.reason) store.addresses.markAmiss(row, 'file-damaged');
     }
-    if (row.reason === 'file-damaged') return undefined;
-    const { etag, 'last-modified': modified } = store.responses.headers(row.id);
+    if (row.reason) return undefined;
+    const { etag, 'last-modified': modified } = store.captures.headers(row.id);
     return { ...(etag && { 'if-none-match': etag }), ...(modified && { 'if-modified-since': modified }) };
   }
 }

@@ -1,4 +1,5 @@
 import { hasRoute, liveAddress, routeAddress, withoutRoute } from '../../../app/hash-routes.ts';
+import { PASSING } from '../../../app/reasons.ts';
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
 import type { Admitting } from '../admit/admission.ts';
 import type { SiteResponse } from '../download/response.ts';
@@ -41,6 +42,8 @@ export class Rendering {
   readonly #inLine = new Map<number, Answer>();
   /** Rows that have been requested with a script's own headers. */
   readonly #askedAsScript = new Set<number>();
+  /** Pages in line that asked for something which another try may bring. */
+  readonly #wentWithout = new Set<number>();
   #renderer?: Promise<Renderer>;
   #hasNoBrowser = false;
 
@@ -80,8 +83,10 @@ export class Rendering {
       const wasSentToSignIn = isSignInPage(result.endedAt) && !isSignInPage(liveAddress(url));
       if (wasSentToSignIn) return { failure: { reason: 'sign-in' } };
       this.admitFound(row, result.links);
-      return { snapshot: Buffer.from(result.html) };
+      const failure = this.#wentWithout.has(row.id) ? ({ reason: 'data-failed' } as const) : undefined;
+      return { snapshot: Buffer.from(result.html), failure };
     } finally {
+      this.#wentWithout.delete(row.id);
       this.#inLine.delete(row.id);
     }
   }
@@ -179,7 +184,7 @@ export class Rendering {
     if (row.state !== 'saved') return false;
     const hasKey = Object.keys(headers).some((name) => name !== 'accept' && name !== 'origin');
     const isForeign = headers.origin !== undefined && headers.origin !== row.origin;
-    return hasKey || (isForeign && !this.parts.store.responses.headers(row.id)['access-control-allow-origin']);
+    return hasKey || (isForeign && !this.parts.store.captures.headers(row.id)['access-control-allow-origin']);
   }
 
   /** What a page asks for is an ordinary address of the copy, so every rule applies and it is fetched once. */
@@ -214,6 +219,9 @@ export class Rendering {
         continue;
       }
       if (!row.queued) {
+        const mayComeLater = row.state === 'failed' && row.reason !== null && PASSING.includes(row.reason);
+        if (mayComeLater && (use === 'asset' || use === 'script') && this.#inLine.has(page.id))
+          this.#wentWithout.add(page.id);
         if (!this.#needsAskingAgain(row, headers)) return storedAnswer(storedCopyOf(this.parts), row);
         this.#askedAsScript.add(row.id);
         store.queue.add(row);

@@ -104,8 +104,8 @@ export class Session {
       return outcome.failure.reason === 'sign-in' || outcome.failure.reason === 'forbidden';
     if (outcome.kind === 'redirected') return outcome.status !== 301 && outcome.status !== 308;
     if (outcome.kind !== 'received') return outcome.kind === 'rejected';
-    const isRepeated = outcome.checksum === this.#lastChecksum;
-    this.#lastChecksum = outcome.checksum;
+    const isRepeated = outcome.digest.checksum === this.#lastChecksum;
+    this.#lastChecksum = outcome.digest.checksum;
     return isRepeated;
   }
 
@@ -121,7 +121,7 @@ export class Session {
 
   #savedWitness(row: AddressRow): Witness {
     const blocks = (): string[] => {
-      const { body, headers = {} } = this.parts.store.responses.original(row.id) ?? {};
+      const { body, headers = {} } = this.parts.store.captures.original(row.id) ?? {};
       return body ? blocksOf({ bytes: body, charset: charsetOf(headers) }) : [];
     };
     return { url: answeredAt(row), blocks };

@@ -1,11 +1,11 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Failure } from '../../../app/reasons.ts';
+import { isUnreachable } from '../../../app/reasons.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
 import type { Admitting } from '../admit/admission.ts';
 import { LISTED, takeEntry } from '../admit/sitemap-entries.ts';
 import type { Downloader } from '../download/downloader.ts';
-import { isUnreachable } from '../download/failures.ts';
 import { downloadSitemap, sitemapsOf } from '../download/sitemaps.ts';
 import { looksLikeSitemap } from '../links/sitemap.ts';
 import type { Mirror } from '../mirror/staging.ts';

@@ -1,11 +1,13 @@
+import { createHash, type Hash } from 'node:crypto';
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import type { Failure } from '../../../app/reasons.ts';
 import type { Reply } from '../fetch/client.ts';
 import type { Staging } from '../mirror/staging.ts';
+import type { Digest } from '../store/originals.ts';
 
 /** A whole body, in memory or in a private file. */
-export type Body = { size: number } & ({ bytes: Buffer } | { file: string; checksum: number });
+export type Body = { size: number } & ({ bytes: Buffer } | { file: string; digest: Digest });
 
 export interface Ceiling {
   bytes: number;
@@ -39,14 +41,19 @@ export async function readBody(
   const { opening, ceiling, partial } = plan;
   const chunks: Buffer[] = [];
   let [size, buffered, written, checksum] = [0, 0, 0, 0];
-  let file: { path: string; descriptor: number } | undefined;
+  let file: { path: string; descriptor: number; hash: Hash } | undefined;
   let isWhole = false;
 
   const spill = (): void => {
     const path = file?.path ?? partial?.path ?? staging.scratchPath();
-    file ??= { path, descriptor: openSync(staging.locate(path), partial?.have ? 'a' : 'w') };
+    file ??= {
+      path,
+      descriptor: openSync(staging.locate(path), partial?.have ? 'a' : 'w'),
+      hash: createHash('sha256'),
+    };
     for (const chunk of chunks.splice(0)) {
-      checksum = crc32(chunk, checksum);
+      if (chunk.length > 0) checksum = crc32(chunk, checksum);
+      file.hash.update(chunk);
       const fresh = chunk.subarray(Math.max(0, (partial?.have ?? 0) - written));
       if (fresh.length > 0) writeFileSync(file.descriptor, fresh);
       written += chunk.length;
@@ -58,15 +65,15 @@ export async function readBody(
   try {
     for (let chunk: Buffer | null = opening.bytes; chunk; chunk = opening.ended ? null : await reply.read()) {
       size += chunk.length;
-      if (size > ceiling.bytes || (ceiling.deadline && Date.now() > ceiling.deadline))
-        return { failure: ceiling.failure };
+      if (size > ceiling.bytes) return { failure: ceiling.failure };
+      if (ceiling.deadline && Date.now() > ceiling.deadline) return { failure: { reason: 'past-time-limit' } };
       chunks.push(chunk);
       buffered += chunk.length;
       budget.used += chunk.length;
       if (file || partial || size > plan.inMemory || budget.used > Budget.TOTAL) spill();
     }
     isWhole = true;
-    if (file) return { size, file: file.path, checksum };
+    if (file) return { size, file: file.path, digest: { hash: file.hash.digest('hex'), size, checksum } };
     return { size, bytes: chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks, size) };
   } finally {
     if (file) closeSync(file.descriptor);

@@ -37,7 +37,7 @@ export function pictureSources({ attribs }: Element): string[] {
 /** The language that the first page declares, as a BCP 47 tag. */
 export function languageOf({ store }: ExportedCopy): string {
   const first = store.files.at(caseless(store.meta.get('entry')?.path ?? ''));
-  const page = first && store.responses.source(first.id);
+  const page = first && store.captures.source(first.id);
   return languageTag(page && pageText(page.bytes, page.charset).lang) ?? 'en';
 }
 

@@ -68,14 +68,14 @@ class WarcWriter {
 
   async file(row: SavedRow): Promise<void> {
     const { store, files } = this.#source;
-    const { headers = {}, body } = store.responses.original(row.id) ?? {};
+    const { headers = {}, body } = store.captures.original(row.id) ?? {};
     const file = body ? undefined : files.open(row);
     const [payload, size = 0] = [body ?? file?.bytes ?? file?.chunks, body?.length ?? file?.size];
     if (payload) await this.#response(row, httpHead(statusOf(row), headers, size), payload, size);
   }
 
   redirect(row: AddressRow): Promise<void> {
-    return this.#response(row, httpHead(statusOf(row), this.#source.store.responses.headers(row.id), 0), NOTHING, 0);
+    return this.#response(row, httpHead(statusOf(row), this.#source.store.captures.headers(row.id), 0), NOTHING, 0);
   }
 
   /** Pages link to every address that shares a file, so each needs a record in order to replay. */
@@ -96,7 +96,7 @@ class WarcWriter {
       'Sitefold-Folded': 'true',
     };
     const status = statusOf(original);
-    const head = httpHead(status, this.#source.store.responses.headers(original.id), size);
+    const head = httpHead(status, this.#source.store.captures.headers(original.id), size);
     await this.#records.write(fields, head, NOTHING, (extent) =>
       this.#onRecord?.({ ...extent, url, date, status, mime: 'warc/revisit', digest }),
     );

@@ -14,7 +14,7 @@ const COLUMNS: { [Tab in LedgerTab]: (keyof LedgerRows[Tab] | 'explanation')[] }
   waiting: ['url', 'depth', 'referrer'],
   skipped: ['url', 'reason', 'explanation', 'rule', 'detail', 'referrer'],
   problems: ['url', 'status', 'reason', 'explanation', 'detail', 'brokenOnSite', 'referrer'],
-  changes: ['url', 'kind', 'path', 'title', 'reason', 'explanation', 'referrer'],
+  changes: ['url', 'kind', 'path', 'title', 'reason', 'explanation', 'referrer', 'amount', 'held', 'movedFrom'],
 };
 
 function* recordBatches(store: Store, tab: LedgerTab): Generator<object[]> {

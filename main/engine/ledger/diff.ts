@@ -1,22 +1,30 @@
 import { diffArrays } from 'diff';
 import type { DiffPart } from '../../../app/ledger.ts';
-import { pageText } from '../links/text.ts';
-import type { DocumentSource } from '../store/originals.ts';
+import { blocksOf } from '../compare/own-text.ts';
+import type { CaptureRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
+import { versionAt } from './versions.ts';
 
 /** Diffing is quadratic in the changes. A page with more than this is shown as replaced whole. */
 const MOST_CHANGED_LINES = 2000;
 
-const linesOf = ({ bytes, charset }: DocumentSource): string[] =>
-  pageText(bytes, charset).text.split('\n').filter(Boolean);
+/** The two versions that matter most: the one shown and a held one, else the last change to it. */
+function lastChange(store: Store, id: number): (CaptureRow | undefined)[] {
+  const { addresses, captures, history } = store;
+  const [shown, offer] = [versionAt(store, id), store.offers.of(id)];
+  const target = addresses.byId(offer?.redirectTo);
+  if (offer?.capture)
+    return [shown, target ? versionAt(store, addresses.destination(target).id) : captures.byId(offer.capture)];
+  const change = history.changeOf(id);
+  const earlier = captures.byId((change?.movedFrom ? history.changeOf(change.movedFrom) : change)?.wasCapture);
+  return [earlier, shown];
+}
 
-/** How the last update changed a page's visible text. Empty if there is no earlier version of it. */
-export function pageDiff(store: Store, id: number): DiffPart[] {
-  const earlier = store.responses.source(id, 'previous_responses');
-  const current = store.responses.source(id);
+/** How a page's visible text differs between two versions. Empty unless it has both. */
+export function pageDiff(store: Store, id: number, versions = lastChange(store, id)): DiffPart[] {
+  const [earlier, current] = versions.map((version) => store.captures.sourceOf(version));
   if (!earlier || !current) return [];
-  const before = linesOf(earlier);
-  const after = linesOf(current);
+  const [before, after] = [blocksOf(earlier), blocksOf(current)];
   const changes = diffArrays(before, after, { maxEditLength: MOST_CHANGED_LINES }) ?? [
     { value: before, added: false, removed: true },
     { value: after, added: true, removed: false },

@@ -1,7 +1,7 @@
 import type { AddressRow } from '../store/rows.ts';
 import { blockersOf, claimPath, findTwin, wantedPath } from './claims.ts';
-import { discardFile, setAside } from './retire.ts';
 import { heldPath, type Mirror } from './staging.ts';
+import { leaving, putAt, setAside } from './versions.ts';
 
 /** Orders rivals for a name whatever order they arrived in: folders first, then the plainest spelling. */
 function standing(row: AddressRow): string {
@@ -29,7 +29,7 @@ function nameHeldFiles(mirror: Mirror): void {
 function settleRivalries(mirror: Mirror): void {
   const { store } = mirror;
   // Once a copy has been updated, its names are in use, and a newcomer does not take one.
-  const namesAreFixed = store.meta.get('update') !== undefined;
+  const namesAreFixed = store.history.wasUpdated;
   for (const { id } of store.files.displaced()) {
     const row = store.addresses.byId(id) as AddressRow;
     const rivals = blockersOf(mirror, id, wantedPath(row));
@@ -42,13 +42,11 @@ function settleRivalries(mirror: Mirror): void {
 function joinTwins(mirror: Mirror): void {
   const { store } = mirror;
   for (const row of store.files.displaced()) {
-    const holder = row.queued === 0 && findTwin(store, row);
-    if (!holder || (store.responses.wasRendered(row.id) && row.checksum !== holder.checksum)) continue;
-    // Undoing the update would need this file back.
-    if (store.changes.of(row.id) && store.changes.of(row.id)?.kind !== 'new') continue;
-    discardFile(mirror, row);
-    store.addresses.markTwin(row, holder.id);
-    store.changes.relabel(row.id, null);
+    const holder = row.queued === 0 && findTwin(store, row, store.captures.bodyShownAt(row.id));
+    if (!holder || (store.captures.wasRendered(row.id) && row.checksum !== holder.checksum)) continue;
+    if (row.reason === 'edited') continue;
+    putAt(mirror, [leaving(row, { wasState: 'twin', wasRedirectTo: holder.id })]);
+    store.history.list(row, null);
   }
 }
 

@@ -13,15 +13,26 @@ export function blockersOf({ store, staging }: Mirror, id: number, path: string)
   const ids = store.files.idsAtOrBelow(name);
   const folder = parentOf(name);
   // A folder that holds a file is itself no file, and lies below none.
-  for (let above = folder; above && !staging.hasFolder(folder); above = parentOf(above)) {
+  for (let above = folder; above && !staging.spellingOf(folder); above = parentOf(above)) {
     ids.unshift(...store.files.idsAt(above));
   }
   return ids.filter((other) => other !== id).map((other) => store.addresses.byId(other) as AddressRow);
 }
 
+/** `/Dir/x` and `/dir/y` share one folder, as they would be made to on a disk that ignores case. */
+function inFoldersAsSpelled({ store, staging }: Mirror, path: string): string {
+  const folder = parentOf(path);
+  let spelled = staging.spellingOf(caseless(folder));
+  for (let above = folder; above && spelled === undefined; above = parentOf(above)) {
+    const neighbour = store.files.anyIn(caseless(above));
+    if (neighbour) spelled = neighbour.path.split('/', above.split('/').length).join('/') + folder.slice(above.length);
+  }
+  return (spelled ?? folder) + path.slice(folder.length);
+}
+
 /** Finds a path that is free, also of the user's own files, on a disk that ignores case and Unicode form. The caller stores it at once. */
 export function claimPath(mirror: Mirror, row: AddressRow): FileName & { path: string } {
-  const wanted = wantedPath(row);
+  const wanted = inFoldersAsSpelled(mirror, wantedPath(row));
   for (let path = wanted, round = 0; ; round++) {
     const [blocker] = blockersOf(mirror, row.id, path);
     const caselessPath = caseless(path);
@@ -34,13 +45,13 @@ export function claimPath(mirror: Mirror, row: AddressRow): FileName & { path: s
 }
 
 /** `folder/` and `folder/index.html` are usually one page, and then one file. */
-export function findTwin(store: Store, row: AddressRow): AddressRow | undefined {
+export function findTwin(store: Store, row: AddressRow, body: number | undefined): AddressRow | undefined {
   // Spares most pages the search.
   if (/\/(?!index)[\w-]+\.html$/.test(row.key) && !row.key.includes('?')) return undefined;
   const folderOf = (of: AddressRow): string => new URL('.', answeredAt(of)).pathname;
   const holder = store.files.at(caseless(wantedPath(row)));
-  if (!holder || holder.id === row.id || holder.content !== row.content || holder.displaced || holder.gone)
-    return undefined;
+  if (!holder || holder.id === row.id || holder.displaced || holder.gone) return undefined;
+  if (store.captures.latest(holder.id)?.body !== body) return undefined;
   if (holder.path !== wantedPath(row) || folderOf(holder) !== folderOf(row)) return undefined;
   return holder.key.endsWith('/') === row.key.endsWith('/') ? undefined : holder;
 }

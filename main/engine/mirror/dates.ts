@@ -5,7 +5,7 @@ import type { Mirror } from './staging.ts';
 /** Gives the files of directory listings the dates that they have on the server. */
 export function dateListedFiles({ store, staging }: Mirror): void {
   for (const { id, path } of store.files.named(OWN_NAME)) {
-    const date = new Date(store.responses.headers(id)['last-modified'] ?? '');
+    const date = new Date(store.captures.headers(id)['last-modified'] ?? '');
     try {
       if (date.getTime() >= 0) utimesSync(staging.locate(path), date, date);
     } catch {

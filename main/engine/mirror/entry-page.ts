@@ -52,14 +52,15 @@ export function writeEntryPage({ store, staging }: Mirror, icon = store.meta.get
   const [first] = files;
   if (!first) return;
   const html = Buffer.from(entryPage(files, count));
-  store.meta.set('entry', {
-    path: first.path as string,
-    title: first.title,
-    icon,
-    bytes: html.length,
-    checksum: crc32(html),
-    isList: files.length > 1,
-  });
+  staging.settle(ENTRY_PAGE);
   const place = staging.locate(ENTRY_PAGE);
-  if (!existsSync(place) || !readFileSync(place).equals(html)) staging.write(html, ENTRY_PAGE);
+  const present = existsSync(place) ? readFileSync(place) : Buffer.alloc(0);
+  const isOwn =
+    crc32(present) === store.meta.get('entry')?.checksum ||
+    html.subarray(0, present.length).equals(present) ||
+    present.every((byte) => byte === 0);
+  // A page that the user put there stays, and is not checked.
+  const written = isOwn ? { bytes: html.length, checksum: crc32(html) } : { bytes: 0, checksum: 0 };
+  store.meta.set('entry', { path: first.path as string, title: first.title, icon, ...written });
+  if (isOwn && !present.equals(html)) staging.write(html, ENTRY_PAGE);
 }

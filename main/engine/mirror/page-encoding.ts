@@ -14,6 +14,6 @@ export function pageEncodingFor(
   const matters = type === CSS ? !charset && !isUtf8(bytes) : type === JAVASCRIPT && charset && !isAscii(bytes);
   if (!matters || (row.use !== 'style' && row.use !== 'script')) return undefined;
   const page = store.addresses.pageBehind(row);
-  const original = page && store.responses.original(page.id);
+  const original = page && store.captures.original(page.id);
   return original?.body && charsetOf(original.body, 'html', headerCharset(original.headers)).encoding;
 }

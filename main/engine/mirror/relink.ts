@@ -3,6 +3,7 @@ import { LONGEST_CHAIN } from '../store/addresses.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import { addToDigest, hashOfPath, type LinkTargets, type PageTreatment, writeDocument } from './documents.ts';
+import { conditionNow } from './edits.ts';
 import { pageEncodingFor } from './page-encoding.ts';
 import type { Mirror } from './staging.ts';
 
@@ -43,7 +44,7 @@ function staleDocuments(
 
 /** Scans a saved document's original again. */
 export async function rescan({ store, scanner }: { store: Store; scanner: Scanner }, row: AddressRow) {
-  const source = store.responses.source(row.id);
+  const source = store.captures.source(row.id);
   if (!source) return undefined;
   const job = { ...source, type: row.type as string };
   const { scan } = await scanner.scan({ ...job, pageEncoding: pageEncodingFor(store, row, job) });
@@ -63,7 +64,9 @@ export async function repairLinks(
   const rewriteAll = async (): Promise<void> => {
     for (let id = stale.pop(); id !== undefined; id = stale.pop()) {
       const row = store.addresses.byId(id) as AddressRow;
-      const document = await rescan(mirror, row);
+      const isEdited = conditionNow(mirror, row) === 'edited';
+      if (isEdited || row.reason === 'edited') store.addresses.markAmiss(row, isEdited ? 'edited' : null);
+      const document = isEdited ? undefined : await rescan(mirror, row);
       if (!document) continue;
       const { bytes, scan } = document;
       const resolved = admission.admitLinks(row, scan);

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
+import { constants, copyFileSync, existsSync, readdirSync, rmdirSync, rmSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import QuickLRU from 'quick-lru';
 import { isHeldOpen, makeFolder, moveFile, PATIENT_REMOVAL } from '../disk.ts';
@@ -11,13 +11,12 @@ import { caseless, parentOf } from './names.ts';
 import { WriteQueue } from './write-queue.ts';
 
 const SCRATCH = `${PRIVATE_FOLDER}/tmp`;
-export const UNDO_FOLDER = `${PRIVATE_FOLDER}/undo`;
 export const PARTIAL_FOLDER = `${PRIVATE_FOLDER}/partial`;
 
 /** Where a saved file waits while it has no name in the copy. */
 export const heldPath = (id: number): string => `${PRIVATE_FOLDER}/held/${id}`;
-/** Where the last update put the file that it replaced. */
-export const undoPath = (id: number): string => `${UNDO_FOLDER}/${id}`;
+/** Where a plain file's version waits while the folder shows another. */
+export const archivePath = (body: number): string => `${PRIVATE_FOLDER}/versions/${body % 256}/${body}`;
 
 /** A copy's folder, and the store that it is kept in step with. */
 export interface Mirror {
@@ -42,7 +41,7 @@ export class Staging {
   /** Caseless, as the disk may be. */
   readonly #leaving = new Set<string>();
   /** Caseless too. Files have been put in these, and none has left the copy since. */
-  readonly #folders = new QuickLRU<string, true>({ maxSize: REMEMBERED_FOLDERS });
+  readonly #folders = new QuickLRU<string, string>({ maxSize: REMEMBERED_FOLDERS });
   #startedEmpty = false;
   #scratchFiles = 0;
 
@@ -92,10 +91,10 @@ export class Staging {
   }
 
   /** Moves a private file into place at the next commit, replacing what is there. */
-  put(from: string, to: string): void {
-    this.#moves.in.push([from, to]);
+  put(from: string, to: string, how?: 'copy'): void {
+    this.#moves.in.push(how ? [from, to, how] : [from, to]);
     this.#touched.add(from).add(to);
-    this.#folders.set(parentOf(caseless(to)), true);
+    this.#folders.set(parentOf(caseless(to)), parentOf(to));
   }
 
   /** Moves a file to a private place that is free, before this commit's `put`s. Without one, the file is deleted. */
@@ -105,14 +104,19 @@ export class Staging {
     this.#folders.clear();
   }
 
+  /** In a folder that began empty, every file is this run's own. One that waits to be replaced is not yet the row's. */
+  mayBeEdited(path: string): boolean {
+    return !this.#startedEmpty && !this.isDue(path) && !this.#deferred.involves(path);
+  }
+
   /** Removes a private file, unless the next commit moves it. */
   discard(path: string): void {
     if (!this.isDue(path)) rmSync(this.locate(path), { force: true });
   }
 
-  /** May say no to a folder that exists, but never yes to one that does not. */
-  hasFolder(folder: string): boolean {
-    return this.#folders.get(folder) === true;
+  /** A caseless folder as it is written. It may miss one that exists, but never gives one that does not. */
+  spellingOf(folder: string): string | undefined {
+    return this.#folders.get(folder);
   }
 
   /** Whether a file lies at this path and is not about to leave. Where no row speaks of it, the user put it there. */
@@ -163,9 +167,9 @@ export class Staging {
       for (const [, to] of moves.out) if (parentOf(to) === SCRATCH) rmSync(this.locate(to), PATIENT_REMOVAL);
     }
     const folders = new Set<string>();
-    for (const [from, to] of moves.in) {
+    for (const [from, to, how] of moves.in) {
       try {
-        this.#moveOrDefer(from, to, folders);
+        this.#moveOrDefer(how ? this.#duplicate(from) : from, to, folders);
       } catch (error) {
         if (isDiskFull(error)) throw error;
         this.#markUnsaved(to, error as NodeJS.ErrnoException);
@@ -197,6 +201,14 @@ export class Staging {
     } catch (error) {
       if (!isMissing(error)) throw error;
     }
+  }
+
+  /** If the file has gone, a later move of this commit took it, so this one has been made. */
+  #duplicate(path: string): string {
+    const copy = this.scratchPath();
+    if (existsSync(this.locate(path)))
+      copyFileSync(this.locate(path), this.locate(`${copy}-copy`), constants.COPYFILE_FICLONE);
+    return `${copy}-copy`;
   }
 
   #removeEmpty(folder: string): void {

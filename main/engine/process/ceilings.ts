@@ -1,49 +1,49 @@
 import type { Settings } from '../../../app/project.ts';
 import type { Failure } from '../../../app/reasons.ts';
-import { isPageType, isTextType } from '../../../app/rules/type-names.ts';
+import { isPageType } from '../../../app/rules/type-names.ts';
+import { formatBytes } from '../../../app/wording.ts';
 import type { Ceiling } from '../download/body.ts';
 import type { Reply } from '../fetch/client.ts';
 
 const MIB = 2 ** 20;
-/** A document has to fit in memory to be scanned. */
-export const LARGEST_DOCUMENT = 64 * MIB;
+/** A document has to fit in memory to be scanned, and in one string however high the limit is set. */
+const LARGEST_DOCUMENT = { unasked: 64 * MIB, ever: 500 * MIB };
 /** For bodies whose decoded size is not declared: endless streams and compression bombs. */
-const LARGEST_UNDECLARED_TEXT = 256 * MIB;
-const LARGEST_UNDECLARED = 1024 * MIB;
-const LONGEST_UNDECLARED_MS = 10 * 60_000;
+const LARGEST_UNDECLARED = 4096 * MIB;
+const MOST_UNDECLARED_MINUTES = 120;
 const LIVE_STREAM = /^(text\/event-stream|multipart\/x-mixed-replace)/i;
 
-const tooLarge = (detail?: string): Failure => ({ reason: 'file-too-large', detail });
+export const NO_CEILING: Ceiling = { bytes: Number.POSITIVE_INFINITY, failure: { reason: 'file-too-large' } };
 
-export const NO_CEILING: Ceiling = { bytes: Number.POSITIVE_INFINITY, failure: tooLarge() };
+/** What meets a limit that the user did not set is a gap. */
+export const isBuiltIn = ({ reason }: Failure): boolean => reason === 'past-size-limit' || reason === 'past-time-limit';
+
+const builtIn = (bytes: number, kind: string): Ceiling => ({
+  bytes,
+  failure: { reason: 'past-size-limit', detail: `${formatBytes(bytes)} for ${kind}` },
+});
+
+export const largestDocument = ({ maxFileSize }: Settings): number =>
+  Math.min(Math.max(LARGEST_DOCUMENT.unasked, maxFileSize ?? 0), LARGEST_DOCUMENT.ever);
 
 /** Judged on headers alone, as a live stream may never send enough bytes to tell its type by. */
 export function liveStreamIn({ headers }: Reply): Failure | undefined {
   const isLive = LIVE_STREAM.test(headers['content-type'] ?? '') || 'icy-name' in headers || 'icy-br' in headers;
-  return isLive && !('content-length' in headers) ? tooLarge('It is a live stream.') : undefined;
+  return isLive && !('content-length' in headers) ? { reason: 'live-stream' } : undefined;
 }
 
 /** How much of one body is read before it is given up. */
-export function ceilingFor(
-  { maxFileSize, maxSize }: Settings,
-  { headers, encoded }: Reply,
-  type: string,
-  room?: Ceiling,
-): Ceiling {
-  const ceilings = room ? [room] : [NO_CEILING];
+export function ceilingFor(settings: Settings, { headers, encoded }: Reply, type: string, room = NO_CEILING): Ceiling {
+  const { maxFileSize, maxSize, maxFileMinutes } = settings;
+  const ceilings = [room];
   const isDeclared = 'content-length' in headers;
   if (maxSize !== null) ceilings.push({ bytes: maxSize, failure: { reason: 'size-limit' } });
-  if (isPageType(type) || type === 'text/css') {
-    ceilings.push({
-      bytes: LARGEST_DOCUMENT,
-      failure: tooLarge('Links cannot be mended in a document of more than 64 MiB.'),
-    });
-  }
-  if (maxFileSize !== null) ceilings.push({ bytes: maxFileSize, failure: tooLarge() });
-  else if (encoded || !isDeclared) {
-    const bytes = isTextType(type) ? LARGEST_UNDECLARED_TEXT : LARGEST_UNDECLARED;
-    ceilings.push({ bytes, failure: tooLarge(`It declared no size, and ran past ${bytes / MIB} MiB or 10 minutes.`) });
-  }
+  if (maxFileSize !== null) ceilings.push({ ...NO_CEILING, bytes: maxFileSize });
+  else if (encoded || !isDeclared) ceilings.push(builtIn(LARGEST_UNDECLARED, 'one that declares no size'));
+  if (isPageType(type) || type === 'text/css')
+    ceilings.push(builtIn(largestDocument(settings), 'a page or a stylesheet'));
   const lowest = ceilings.reduce((a, b) => (b.bytes < a.bytes ? b : a));
-  return isDeclared ? lowest : { ...lowest, deadline: Date.now() + LONGEST_UNDECLARED_MS };
+  return isDeclared
+    ? lowest
+    : { ...lowest, deadline: Date.now() + (maxFileMinutes ?? MOST_UNDECLARED_MINUTES) * 60_000 };
 }

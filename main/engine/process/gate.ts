@@ -5,6 +5,7 @@ import type { Rules } from '../admit/rules.ts';
 import type { SiteResponse } from '../download/response.ts';
 import { useOfName } from '../links/asset-names.ts';
 import { OWN_NAME } from '../mirror/names.ts';
+import type { Digest } from '../store/originals.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { Declined, Received } from './outcome.ts';
 
@@ -58,13 +59,7 @@ export function decline(rules: Rules, sniffed: Sniffed, bytes?: number, signInFo
   };
 }
 
-export function accept(
-  rules: Rules,
-  sniffed: Sniffed,
-  size: number,
-  checksum: number,
-  body: Received['body'],
-): Received {
+export function accept(rules: Rules, sniffed: Sniffed, digest: Digest, body: Received['body']): Received {
   const { row, detection, opening, fileName = null } = sniffed;
   const { url, status, headers, date } = sniffed.response;
   const judgement = judge(rules, sniffed);
@@ -77,9 +72,8 @@ export function accept(
     firstBytes: isRenamed ? opening.toString('hex', 0, SHOWN_BYTES) : null,
     renamed: isRenamed ? 1 : 0,
     fileName,
-    content: `${size}:${checksum}`,
     title: ('scan' in body && body.scan.title) || null,
     fetchedAt: date,
   };
-  return { kind: 'received', url, facts, headers, size, checksum, body };
+  return { kind: 'received', url, facts, headers, digest, body };
 }

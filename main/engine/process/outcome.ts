@@ -2,7 +2,7 @@ import type { Failure } from '../../../app/reasons.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
 import type { Failed } from '../download/downloader.ts';
 import type { Scan } from '../links/scan.ts';
-import type { Headers, Packed } from '../store/originals.ts';
+import type { Digest, Headers, Packed } from '../store/originals.ts';
 import type { ResponseFacts } from '../store/rows.ts';
 
 export interface ReceivedDocument {
@@ -20,8 +20,7 @@ export interface Received {
   url: Address;
   facts: ResponseFacts & { type: string };
   headers: Headers;
-  size: number;
-  checksum: number;
+  digest: Digest;
   /** A `file` is a private one, which the commit moves or removes. */
   body: { file: string } | { bytes: Buffer } | ReceivedDocument;
   /** Why a page that needed rendering is saved without it. */

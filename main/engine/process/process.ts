@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { crc32 } from 'node:zlib';
 import pLimit from 'p-limit';
 import type { Failure } from '../../../app/reasons.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
@@ -17,9 +16,9 @@ import type { Staging } from '../mirror/staging.ts';
 import type { ScanJob } from '../scanner/scan-job.ts';
 import type { Scanner } from '../scanner/scanner.ts';
 import { looksLikeSignIn } from '../signs/account.ts';
-import { charsetOf, pack } from '../store/originals.ts';
+import { charsetOf, digestOf, pack } from '../store/originals.ts';
 import type { AddressRow } from '../store/rows.ts';
-import { ceilingFor, LARGEST_DOCUMENT, liveStreamIn, NO_CEILING } from './ceilings.ts';
+import { ceilingFor, isBuiltIn, largestDocument, liveStreamIn, NO_CEILING } from './ceilings.ts';
 import { accept, decline, isByChoice, type Sniffed } from './gate.ts';
 import type { Outcome } from './outcome.ts';
 
@@ -103,7 +102,11 @@ export class Processor {
   async #receive(row: AddressRow, response: SiteResponse, slot: Slot, continued?: PartialDownload): Promise<Outcome> {
     const { rules, spool, partials } = this.parts;
     const { url, headers, status } = response;
-    const skipped = (failure: Failure): Outcome => ({ kind: 'skipped', url, failure: { ...failure, status } });
+    const skipped = (failure: Failure): Outcome => ({
+      kind: isBuiltIn(failure) ? 'failed' : 'skipped',
+      url,
+      failure: { ...failure, status },
+    });
     const live = row.override === 'include' ? undefined : liveStreamIn(response);
     if (live) return skipped(live);
     // The next request goes out before this body is unpacked.
@@ -148,7 +151,7 @@ export class Processor {
 
   async #judgeWhole(sniffed: Sniffed, body: Body): Promise<Outcome> {
     const { rules, spool } = this.parts;
-    if (isScannable(sniffed.detection.type) && body.size <= LARGEST_DOCUMENT) {
+    if (isScannable(sniffed.detection.type) && body.size <= largestDocument(rules.settings)) {
       if ('bytes' in body) return this.#judgeDocument(sniffed, body.bytes);
       return this.#oneAtATime(() => this.#judgeDocument(sniffed, readFileSync(spool.locate(body.file))));
     }
@@ -156,7 +159,7 @@ export class Processor {
       sniffed.detection = await refine(sniffed.detection, spool.locate(body.file));
     return (
       decline(rules, sniffed, body.size) ??
-      accept(rules, sniffed, body.size, 'file' in body ? body.checksum : crc32(body.bytes), body)
+      accept(rules, sniffed, 'file' in body ? body.digest : digestOf(body.bytes), body)
     );
   }
 
@@ -188,7 +191,7 @@ export class Processor {
         : declined;
     const rewritesNothing = isCode && scan.references.every(({ kind }) => kind === 'guess') && !job.charset;
     const original = rewritesNothing || isListed ? undefined : (travelled ?? scanned.packed ?? pack(bytes));
-    const received = accept(rules, sniffed, bytes.length, scanned.checksum, { bytes, scan, original, snapshot });
+    const received = accept(rules, sniffed, scanned.digest, { bytes, scan, original, snapshot });
     return trouble ? { ...received, trouble } : received;
   }
 

@@ -28,21 +28,22 @@ export const storedCopyOf = ({ store, staging }: Mirror): StoredCopy => ({
 export function storedAnswer({ store, locate }: StoredCopy, row: AddressRow): Answer | undefined {
   if (row.state === 'redirected') {
     const location = store.addresses.byId(row.redirectTo)?.url ?? '';
-    return { status: 302, headers: { ...store.responses.headers(row.id), location }, body: NO_BODY };
+    return { status: 302, headers: { ...store.captures.headers(row.id), location }, body: NO_BODY };
   }
   const file = store.addresses.destination(row);
   if (file.path === null || file.bytes > LARGEST_ANSWER) {
     const hasFailed = (row.state === 'failed' || row.reason === 'wrong-guess') && (row.status ?? 0) >= 400;
     return hasFailed ? { status: row.status as number, headers: {}, body: NO_BODY } : undefined;
   }
-  const { headers = {}, body } = store.responses.original(file.id) ?? {};
+  const latest = store.captures.latest(file.id);
+  const { headers = {}, body } = latest ? store.captures.read(latest) : {};
   if (body)
     return {
       status: 200,
       headers,
       body: isStreamType(file.type) ? splice(body, scanDocument(body, file.type as string), []) : body,
     };
-  const place = locate(file.path);
+  const place = locate(store.captures.body(latest?.body)?.file ?? file.path);
   try {
     return { status: 200, headers, body: readFileSync(place) };
   } catch {

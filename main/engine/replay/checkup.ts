@@ -36,7 +36,7 @@ const FROZEN_FOR_ALL = 3;
 export class Checkup {
   readonly #seenLive = new Map<number, Snapshot>();
   /** The page that first loaded each body. A counter's pixel is the same for every page, though its address is not. */
-  readonly #firstToLoad = new Map<string | null, number>();
+  readonly #firstToLoad = new Map<number | undefined, number>();
   readonly #fetchRounds = new Map<number, number>();
   readonly #limit = pLimit(PAGES_AT_ONCE);
   /** Pages that the browser could not open at all, as when it may not read the folder. */
@@ -87,7 +87,7 @@ export class Checkup {
 
   /** A page that was rendered was recorded then. */
   #dueForRecording(): PageRow[] {
-    return dueForRecording(this.#pages().filter(({ id }) => !this.parts.store.responses.wasRendered(id)));
+    return dueForRecording(this.#pages().filter(({ id }) => !this.parts.store.captures.wasRendered(id)));
   }
 
   /** The sample, any that has a fault or awaits another try, and a few more of a group in which one had to be frozen. */
@@ -120,9 +120,10 @@ export class Checkup {
       .filter(({ after }) => after !== 'search')
       .flatMap(({ url }) => store.addresses.leader(rules.keys.keyOf(url)) ?? []);
     const own = files.filter(
-      (file) => file.referrer === id && !linked.has(file.id) && !this.#firstToLoad.has(file.content),
+      (file) =>
+        file.referrer === id && !linked.has(file.id) && !this.#firstToLoad.has(store.captures.bodyShownAt(file.id)),
     );
-    for (const { content } of own) this.#firstToLoad.set(content, id);
+    for (const file of own) this.#firstToLoad.set(store.captures.bodyShownAt(file.id), id);
     const hasOwnFiles = own.length > 0 || seen.links.some((link) => this.#wasFoundBy(id, link, linked));
     const hasOwnData = own.some(({ use }) => use === 'asset');
     store.scripts.markRecorded(id, hasOwnData ? 'own-data' : hasOwnFiles ? 'own-files' : 'plain');
@@ -144,7 +145,7 @@ export class Checkup {
     const { store, signal } = this.parts;
     const row = store.addresses.byId(id) as AddressRow;
     if (!this.#mayGoOn) return;
-    const isFrozen = verdict === 'frozen' && store.responses.wasRendered(id);
+    const isFrozen = verdict === 'frozen' && store.captures.wasRendered(id);
     const finding = await proof.check(row, isFrozen, this.#seenLive.get(id));
     if (finding === 'no-browser') this.#hasBrowser = false;
     if (finding === 'no-browser' || signal.aborted) return;
@@ -179,7 +180,7 @@ export class Checkup {
 
   #freeze(row: AddressRow): void {
     this.parts.store.scripts.markVerdict(row.id, 'frozen');
-    if (!this.parts.store.responses.wasRendered(row.id)) this.parts.rendering.fetchAgain(row);
+    if (!this.parts.store.captures.wasRendered(row.id)) this.parts.rendering.fetchAgain(row);
   }
 
   #freezeHopelessGroups(): void {

@@ -17,10 +17,10 @@ export interface Plan {
 /** Reads the pages whose scripts have not been looked at, which is how an older copy gains replay. */
 export async function notePages({ store, scanner }: Mirror & { scanner: Scanner }): Promise<void> {
   for (const id of store.scripts.unnotedPages()) {
-    const { headers = {}, body } = store.responses.original(id) ?? {};
-    const { type, content } = store.addresses.byId(id) as AddressRow;
+    const { headers = {}, body } = store.captures.original(id) ?? {};
+    const { type, capture } = store.addresses.byId(id) as AddressRow;
     const scanned = body && (await scanner.scan({ bytes: body, type: type as string, charset: charsetOf(headers) }));
-    store.scripts.notePage(id, content, scanned?.scan.scripting ?? { traits: 0, kind: 0 });
+    store.scripts.notePage(id, capture, scanned?.scan.scripting ?? { traits: 0, kind: 0 });
   }
 }
 
@@ -73,7 +73,7 @@ export function planReplay(copy: StoredCopy): Plan {
 
   const treatments = new Map<number, Treatment>();
   for (const page of pages) {
-    const isRendered = store.responses.wasRendered(page.id);
+    const isRendered = store.captures.wasRendered(page.id);
     if (isRendered && page.verdict !== 'frozen' && page.traits & Trait.hasScripts) treatments.set(page.id, 'revive');
     else if (!isRendered && isReplayed(page)) treatments.set(page.id, 'replay');
     else if (page.traits & Trait.hasSearchForm) treatments.set(page.id, 'search');

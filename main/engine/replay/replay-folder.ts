@@ -106,7 +106,7 @@ export class ReplayFolder implements PageTreatment {
     let hasHls = false;
     const read = new Set(store.scripts.readIds().map(destinationOf));
     for (const row of store.files.all()) {
-      const stamp = `${VERSION} ${row.content} ${crc32(answeredAt(row))}`;
+      const stamp = `${VERSION} ${row.capture} ${crc32(answeredAt(row))}`;
       if (this.#plan.treatments.get(row.id) === 'revive')
         files.put(sourcePath(row.path), `${stamp} ${indexStamp}`, () => this.#sourceOf(row));
       if (!read.has(row.id) && !this.#mayBeRead(row)) continue;
@@ -140,7 +140,7 @@ export class ReplayFolder implements PageTreatment {
   }
 
   #originalOf(row: AddressRow): { body: Buffer; scan: Scan } | undefined {
-    const { headers = {}, body } = this.#copy.store.responses.original(row.id) ?? {};
+    const { headers = {}, body } = this.#copy.store.captures.original(row.id) ?? {};
     return body && { body, scan: scanDocument(body, row.type as string, charsetOf(headers)) };
   }
 

@@ -12,7 +12,7 @@ import { SEARCH_PATH } from './format.ts';
 const isSearched = ({ type, use }: SavedRow): boolean => isPageType(type) && use === 'page';
 
 function* pagesOf(store: Store): Generator<MaybePage & { row: SavedRow }> {
-  for (const row of store.files.all()) if (isSearched(row)) yield { row, page: store.responses.source(row.id) };
+  for (const row of store.files.all()) if (isSearched(row)) yield { row, page: store.captures.source(row.id) };
 }
 
 /** The index that answers a site's search box. It is the one that an export's entry page searches. */

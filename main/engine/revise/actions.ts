@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { Refusal } from '../../../app/errors.ts';
 import type { Action } from '../../../app/progress.ts';
-import { mayAct } from '../../../app/reasons.ts';
+import { mayAct, PASSING, type Reason } from '../../../app/reasons.ts';
 import { toAddress } from '../../../app/rules/url-key.ts';
 import type { Admitting } from '../admit/admission.ts';
 import type { Mirror } from '../mirror/staging.ts';
@@ -18,10 +18,29 @@ function insist(store: Store, asked: AddressRow, override?: Override): void {
   if (row.state !== 'saved') store.queue.add(row, { override, source: row.source === 'guess' ? 'link' : row.source });
 }
 
+/** Asks again for the saved files that an update could not check: all, or those that failed for one of `reasons`. */
+export function retryRechecks(store: Store, reasons?: readonly Reason[]): void {
+  const due = store.offers.failed().filter(({ reason }) => reason && (reasons?.includes(reason) ?? true));
+  if (due.length > 0) store.history.beginUpdating();
+  for (const { id } of due) store.queue.add(store.addresses.byId(id) as AddressRow);
+}
+
+/** What any resume tries again unasked. */
+export function retryPassing({ store, admission }: Admitting): void {
+  admission.rejudge(PASSING, 'failed');
+  retryRechecks(store, store.history.isUpdating ? undefined : PASSING);
+  for (const row of store.addresses.withReason('saved', ['data-failed', 'same-notice'])) store.queue.add(row);
+  store.sitemaps.markFailedUnread();
+}
+
 export function retryFailures(store: Store): void {
-  for (const row of store.addresses.withReason('saved', ['render-failed'])) store.queue.add(row);
-  for (const row of store.addresses.withReason('failed')) store.queue.add(row);
-  for (const row of store.addresses.starts()) if (row.state === 'failed') store.queue.add(row);
+  const { addresses, queue } = store;
+  for (const row of addresses.withReason('saved', ['render-failed', 'data-failed', 'same-notice'])) queue.add(row);
+  for (const row of addresses.withReason('failed')) queue.add(row);
+  for (const row of addresses.withReason('rejected')) if (row.reason !== 'type-not-allowed') queue.add(row);
+  for (const row of addresses.starts()) if (row.state === 'failed') queue.add(row);
+  retryRechecks(store);
+  store.sitemaps.markFailedUnread();
 }
 
 /** Has a damaged file rebuilt from its original or, where it was its own, fetched again. */
@@ -29,7 +48,7 @@ export function mend(store: Store, id: number): void {
   const row = store.addresses.byId(id);
   if (row?.state !== 'saved') return;
   if (store.documents.has(id)) store.documents.markStale(id);
-  else store.queue.add(row, { reason: 'file-damaged' });
+  else store.queue.add(row, { reason: row.reason === 'edited' ? 'edited' : 'file-damaged' });
 }
 
 export function mendRecentFiles({ store, staging }: Mirror): void {
@@ -52,8 +71,6 @@ export function perform({ store, admission }: Admitting, action: Action): void {
       return;
     case 'signed-in':
       if (store.meta.get('credentials') !== 'none') store.meta.set('credentials', 'new');
-      for (const row of store.addresses.withReason('rejected', ['html-instead', 'sign-in-instead', 'text-instead']))
-        store.queue.add(row);
       retryFailures(store);
       return;
     case 'retry':

@@ -5,7 +5,7 @@ import { SCOPE_SETTINGS } from '../../../app/rules/scope.ts';
 import { readmitEntries } from '../admit/sitemap-entries.ts';
 import { dropFormerStarts } from '../admit/starts.ts';
 import { arrangeFiles } from '../mirror/arrange.ts';
-import { setAside } from '../mirror/retire.ts';
+import { setAside } from '../mirror/versions.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { OpenCopy } from './open-copy.ts';
 
@@ -51,7 +51,7 @@ export function applyRules(copy: OpenCopy): boolean {
       staging.commit();
       // A merged file is set aside, not deleted, so taking the rule away brings it back without the network.
       for (const row of store.keys.rekey(rules.keys.keyOf)) setAside(copy, row);
-      if (store.changes.isUpdating) store.changes.queueUnchecked();
+      if (store.history.isUpdating) store.queue.addRenamed();
       arrangeFiles(copy);
     }
     admission.reset();
@@ -68,6 +68,7 @@ export function applyRules(copy: OpenCopy): boolean {
       admission.rejudge(['clutter', 'endless', 'same-as-canonical'], 'skipped', stands);
       admission.rejudge(['too-much-elsewhere'], 'skipped', ({ rule }) => !settings.included.includes(rule ?? ''));
     }
+    if (anyOf(['maxFileSize', 'maxFileMinutes'])) admission.rejudge(['past-size-limit', 'past-time-limit'], 'failed');
     if (anyOf(['allowTypes'])) admission.rejudge(['type-not-allowed'], 'rejected');
     if (anyOf(['strictSitemaps', 'allowedHosts', 'hostAliases'])) readmitEntries(copy);
   }

@@ -8,13 +8,16 @@ import { repairLinks } from '../mirror/relink.ts';
 import { PARTIAL_FOLDER } from '../mirror/staging.ts';
 import { prepareReplay } from '../replay/replay.ts';
 import { hasListings } from '../sites/listed-files.ts';
-import type { AddressRow } from '../store/rows.ts';
+import type { AddressRow, RunRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
+import { judgeOffers } from './judge.ts';
+import { markNotices } from './notices.ts';
 import type { OpenCopy } from './open-copy.ts';
-import { closeUpdate, takeBackMassChanges } from './update.ts';
+import { closeUpdate, whyNotUpdated } from './update.ts';
 
 /** Leaves the folder readable as it stands: final names, replay, every link to its file or live, and the entry page. */
 export async function linkUp(copy: OpenCopy, isFinal: boolean): Promise<void> {
+  judgeOffers(copy);
   arrangeFiles(copy);
   await repairLinks(copy, await prepareReplay(copy, isFinal));
   writeEntryPage(copy);
@@ -23,15 +26,17 @@ export async function linkUp(copy: OpenCopy, isFinal: boolean): Promise<void> {
 }
 
 /** Ends a run's work on the folder. */
-export async function finishFolder(copy: OpenCopy, interruption?: Interruption): Promise<void> {
+export async function finishFolder(copy: OpenCopy): Promise<void> {
   const { store, staging } = copy;
-  const hasWorkLeft = store.ledger.counts().waiting > 0 || store.sitemaps.unread(1).length > 0;
-  if (store.changes.isUpdating) {
-    takeBackMassChanges(copy);
-    if (!hasWorkLeft || interruption?.halt === 'same-page') closeUpdate(copy);
-  }
+  const hasWorkLeft = (): boolean => store.ledger.counts().waiting > 0 || store.sitemaps.unread(1).length > 0;
+  judgeOffers(copy);
+  if (store.history.isUpdating && !hasWorkLeft()) closeUpdate(copy);
   await linkUp(copy, true);
-  if (!hasWorkLeft && store.ledger.counts().failed === 0)
+  const run = store.history.open();
+  const isCrawl = run?.kind === 'copy' || run?.kind === 'update';
+  if (run?.kind === 'copy') markNotices(store);
+  if (!isCrawl || !hasWorkLeft()) store.history.close();
+  if (!hasWorkLeft() && store.ledger.counts().failed === 0)
     rmSync(staging.locate(PARTIAL_FOLDER), { recursive: true, force: true });
 }
 
@@ -41,21 +46,9 @@ function whyNothing(store: Store): RunResult['failure'] {
   return url && reason ? { url, reason, detail: detail ?? undefined, status: status ?? undefined } : undefined;
 }
 
-/** An update in which no start address could be checked has not seen the site. */
-function whyNotUpdated(store: Store): RunResult['failure'] {
-  const starts = [...store.addresses.starts()]
-    .filter(({ state }) => state === 'saved')
-    .map(({ id, url }) => {
-      const change = store.changes.of(id);
-      return { url, reason: change?.kind === 'kept' || change?.kind === 'gone' ? change.reason : null };
-    });
-  const [first] = starts;
-  return first?.reason && starts.every(({ reason }) => reason) ? { url: first.url, reason: first.reason } : undefined;
-}
-
 export function resultOf(
   store: Store,
-  run: Pick<RunResult, 'elapsedMs' | 'update'>,
+  { update, ...run }: Pick<RunResult, 'elapsedMs' | 'switched'> & { update?: RunRow },
   interruption?: Interruption,
 ): RunResult {
   const counts = store.ledger.counts();
@@ -66,9 +59,12 @@ export function resultOf(
   const [limited] = maxPages || maxSize ? store.addresses.withReason('skipped', ['page-limit', 'size-limit']) : [];
   return {
     ...run,
+    update: update && store.history.summary(update),
+    held: store.offers.countHeld(),
     ending,
     halt: interruption?.halt,
-    failure: interruption?.failure ?? (ending === 'nothing' ? whyNothing(store) : run.update && whyNotUpdated(store)),
+    failure:
+      interruption?.failure ?? (ending === 'nothing' ? whyNothing(store) : update && whyNotUpdated(store, update)),
     limit: limited?.reason as RunResult['limit'],
     gaps,
     counts,

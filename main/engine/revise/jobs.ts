@@ -1,47 +1,52 @@
-import { PASSING } from '../download/failures.ts';
+import type { Switch } from '../../../app/history.ts';
 import type { FailedPage } from '../store/ledger/gaps.ts';
-import { mend, mendRecentFiles, retryFailures } from './actions.ts';
+import { mend, mendRecentFiles, retryFailures, retryPassing } from './actions.ts';
 import type { OpenCopy } from './open-copy.ts';
-import { undoUpdate } from './undo.ts';
-import { beginUpdate, prune } from './update.ts';
+import { forget, type SwitchJob, switchVersions } from './switches.ts';
+import { beginUpdate } from './update.ts';
 
 export type Job =
   /** Starts a copy, or goes on with whatever was under way. */
   | { kind: 'copy' }
-  /** `force` accepts many pages turning into the same one. */
+  /** `force` takes every new version, but those of edited files. */
   | { kind: 'update'; force?: boolean }
   /** Only the new settings and actions. */
   | { kind: 'apply' }
   /** Also fetches what the actions ask for, and no more. */
   | { kind: 'errand' }
-  | { kind: 'undo' }
-  | { kind: 'prune' }
+  | SwitchJob
+  | { kind: 'forget'; run: number }
   /** Rebuilds or fetches again the files of these ids, and retries what failed. */
   | { kind: 'repair'; damaged: number[]; failed?: FailedPage[] };
 
-export const usesNetwork = ({ kind }: Job): boolean => ['copy', 'update', 'repair', 'errand'].includes(kind);
-
 /** Turns a job into rows. From here on it is in the store, and any later run finishes it. */
-export function prepareJob(copy: OpenCopy, job: Job): void {
+export function prepareJob(copy: OpenCopy, job: Job): Switch['left'] | undefined {
   const { store } = copy;
   if (store.meta.get('running')) mendRecentFiles(copy);
+  // A job that is refused leaves no mark.
+  const left = prepare(copy, job);
   store.meta.set('running', true);
+  return left;
+}
+
+function prepare(copy: OpenCopy, job: Job): Switch['left'] | undefined {
+  const { store } = copy;
   switch (job.kind) {
     case 'copy':
-      return copy.admission.rejudge(PASSING, 'failed');
+      return void retryPassing(copy);
     case 'update':
-      return beginUpdate(copy, job.force ?? false);
-    case 'undo':
-      return undoUpdate(copy);
-    case 'prune':
-      return prune(copy);
+      return void beginUpdate(store, job.force ?? false);
+    case 'forget':
+      return void forget(copy, job.run);
     case 'repair':
       for (const id of job.damaged) mend(store, id);
       for (const { id, lacks } of job.failed ?? []) store.scripts.markProved(id, lacks);
       store.scripts.markForRepair();
-      return retryFailures(store);
+      return void retryFailures(store);
     case 'apply':
     case 'errand':
-      return;
+      return undefined;
+    default:
+      return switchVersions(copy, job);
   }
 }

@@ -3,7 +3,7 @@ import { crc32 } from 'node:zlib';
 import type { TokenMask } from '../fetch/address-tokens.ts';
 import { Echoes, isText, neededHeaders } from '../fetch/echoes.ts';
 import type { Secrets } from '../fetch/secrets.ts';
-import { type Mirror, PARTIAL_FOLDER, type Staging, UNDO_FOLDER } from '../mirror/staging.ts';
+import { type Mirror, PARTIAL_FOLDER, type Staging } from '../mirror/staging.ts';
 import type { Headers } from '../store/originals.ts';
 import { PRIVATE_FOLDER } from '../store/private-path.ts';
 
@@ -48,7 +48,6 @@ function cleanFiles({ store, staging }: Mirror, mask: TokenMask): void {
     const bytes = isText(row.type ?? '') ? cleanFile(staging.locate(row.path), mask) : undefined;
     if (bytes) store.scrub.markFileCleaned(row.id, bytes.length, crc32(bytes));
   }
-  for (const file of filesAt(staging, UNDO_FOLDER, '*')) cleanFile(file, mask);
   // The search index is rebuilt when it is next needed.
   for (const file of filesAt(staging, PRIVATE_FOLDER, 'search-*')) rmSync(file, { force: true });
 }
@@ -66,7 +65,10 @@ export function cleanOldSecrets(mirror: Mirror, secrets: Secrets): void {
     store.scrub.headers((headers) => cleanedHeaders(headers, echoes));
     for (const file of filesAt(staging, PARTIAL_FOLDER, '*.json')) cleanNote(file, echoes);
     if (mask) {
-      store.scrub.bodies((bytes) => hiddenIn(bytes, mask));
+      store.scrub.bodies(
+        (bytes) => hiddenIn(bytes, mask),
+        (file) => cleanFile(staging.locate(file), mask),
+      );
       store.scrub.texts((text) => mask.hide(text));
       cleanFiles(mirror, mask);
     }

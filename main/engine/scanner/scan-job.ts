@@ -1,10 +1,9 @@
-import { crc32 } from 'node:zlib';
 import type { Failure } from '../../../app/reasons.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
 import { challengeInPage } from '../fetch/status.ts';
 import type { Role } from '../links/findings.ts';
 import { type Scan, scanDocument, scannersReady } from '../links/scan.ts';
-import { type Packed, pack } from '../store/originals.ts';
+import { type Digest, digestOf, type Packed, pack } from '../store/originals.ts';
 
 const MOST_LINKS_IN_CHALLENGE = 10;
 
@@ -21,7 +20,7 @@ export type ScanOptions = Omit<ScanJob, 'bytes'>;
 
 export interface Scanned {
   scan: Scan;
-  checksum: number;
+  digest: Digest;
   packed?: Packed;
   /** The page is a bot challenge. */
   challenge?: Failure;
@@ -42,7 +41,7 @@ export function scanNow(view: Uint8Array, job: ScanOptions): Scanned {
   const hyperlinks = scan.references.reduce((count, { use }) => count + Number(use === 'page'), 0);
   return {
     scan,
-    checksum: crc32(bytes),
+    digest: digestOf(bytes),
     challenge: isPageType(job.type) && hyperlinks <= MOST_LINKS_IN_CHALLENGE ? challengeInPage(bytes) : undefined,
     packed: job.pack ? pack(bytes) : undefined,
   };

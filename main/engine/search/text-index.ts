@@ -140,7 +140,7 @@ export class TextIndex {
       const row = store.addresses.byId(id) as SavedRow | undefined;
       // Another search may have got there first.
       if (row && stampOf.get(id)?.stamp !== stamp) {
-        const page = isPageType(row.type ?? '') ? store.responses.source(id) : undefined;
+        const page = isPageType(row.type ?? '') ? store.captures.source(id) : undefined;
         yield { id, stamp, row, page, text: row.type === PDF ? await this.#textOfPdf(row, steps) : undefined };
       }
       await steps.take();

@@ -69,11 +69,6 @@ export class Addresses {
     return page;
   }
 
-  /** The row of this id, if it holds this body. */
-  withContent(id: number | null, content: string | null): AddressRow | undefined {
-    return this.#db.get(`${ROWS} WHERE id = ? AND content = ?`, id, content);
-  }
-
   answeredAt(id: number | null): Address | undefined {
     return this.#db.value('SELECT coalesce(askedUrl, url) FROM addresses WHERE id = ?', id);
   }
@@ -159,7 +154,7 @@ export class Addresses {
       use, source, referrer, depth, hops, override: null, root: null, askedUrl: null, redirectTo: null,
       status: null, declared: null, type: null, firstBytes: null, renamed: 0, fileName: null,
       path: null, caselessPath: null, displaced: 0, bytes: 0, checksum: null,
-      content: null, title: null, fetchedAt: null, gone: 0,
+      capture: null, title: null, fetchedAt: null, gone: 0,
     };
   }
 
@@ -176,13 +171,20 @@ export class Addresses {
     changeRow(this.#db, row, { root });
   }
 
-  markSaved(row: AddressRow, response: ResponseFacts, file: FileName & FileSize, trouble?: Failure): void {
+  markSaved(
+    row: AddressRow,
+    capture: number,
+    response: ResponseFacts,
+    file: FileName & FileSize,
+    trouble?: Failure,
+  ): void {
     const ending = { ...SETTLED, reason: trouble?.reason ?? null, detail: trouble?.detail ?? null };
-    changeRow(this.#db, row, response, file, ending, { state: 'saved' });
+    changeRow(this.#db, row, response, file, ending, { state: 'saved', capture });
   }
 
-  markUnchanged(row: AddressRow): void {
-    changeRow(this.#db, row, { ...SETTLED, reason: row.reason === 'render-failed' ? row.reason : null });
+  /** `reason` is what is still amiss with it. */
+  markUnchanged(row: AddressRow, reason: Reason | null): void {
+    changeRow(this.#db, row, { ...SETTLED, reason });
   }
 
   /** A saved file stays when its address is gone from the site, or `movedTo` another. */
@@ -190,8 +192,13 @@ export class Addresses {
     changeRow(this.#db, row, { queued: 0, gone: gone ? 1 : 0, redirectTo: movedTo });
   }
 
-  markRedirected(row: AddressRow, to: number | null, response: Partial<ResponseFacts> = {}): void {
-    const ending = { ...SETTLED, state: 'redirected', redirectTo: to, content: null, type: null } as const;
+  markRedirected(
+    row: AddressRow,
+    to: number | null,
+    capture: number | null,
+    response: Partial<ResponseFacts> = {},
+  ): void {
+    const ending = { ...SETTLED, state: 'redirected', redirectTo: to, capture, type: null } as const;
     changeRow(this.#db, row, NO_FILE, ending, response);
   }
 
@@ -206,7 +213,7 @@ export class Addresses {
   }
 
   markTwin(row: AddressRow, of: number, response: Partial<ResponseFacts> = {}): void {
-    changeRow(this.#db, row, response, NO_FILE, { ...SETTLED, state: 'twin', redirectTo: of });
+    changeRow(this.#db, row, response, NO_FILE, { ...SETTLED, state: 'twin', redirectTo: of, capture: null });
   }
 
   /** A request brought no file. `response` is the evidence, where its bytes decided. */
@@ -216,12 +223,31 @@ export class Addresses {
     { reason, rule, status, detail }: Failure & Verdict,
     response: Partial<ResponseFacts> = {},
   ): void {
-    const ending = { queued: 0, state, reason, rule: rule ?? null, status: status ?? null, detail: detail ?? null };
+    const ending = {
+      queued: 0,
+      capture: null,
+      redirectTo: null,
+      state,
+      reason,
+      rule: rule ?? null,
+      status: status ?? null,
+      detail: detail ?? null,
+    };
     changeRow(this.#db, row, NO_FILE, ending, response);
   }
 
   markViewOf(row: AddressRow, page: number | null): void {
     changeRow(this.#db, row, { redirectTo: page });
+  }
+
+  /** Between two versions, while its file is leaving the folder. */
+  markVacated(row: AddressRow): void {
+    changeRow(this.#db, row, { capture: null });
+  }
+
+  /** Says what is amiss with a saved row, or with null that nothing is. */
+  markAmiss(row: AddressRow, reason: Reason | null, override?: 'keep'): void {
+    changeRow(this.#db, row, { reason, override });
   }
 
   markSkipped(row: AddressRow, { reason, rule }: Verdict): void {

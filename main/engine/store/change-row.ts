@@ -6,7 +6,7 @@ export type RowChange = Partial<Omit<AddressRow, 'id' | 'url' | 'origin'>>;
 /** There are at most 32, so that a set of them is one number. */
 const CHANGEABLE =
   `key folded queued state reason detail rule use source referrer depth hops override root askedUrl redirectTo status
-  declared type firstBytes renamed fileName path caselessPath displaced bytes checksum content title fetchedAt gone`.split(
+  declared type firstBytes renamed fileName path caselessPath displaced bytes checksum capture title fetchedAt gone`.split(
     /\s+/,
   ) as (keyof RowChange)[];
 const COLUMN_BITS = new Map<string, number>(CHANGEABLE.map((column, at) => [column, 1 << at]));

@@ -41,6 +41,11 @@ export class Documents {
     this.#db.run('UPDATE documents SET digest = NULL WHERE id = ?', id);
   }
 
+  /** Makes a file a document that is still to be written. */
+  markDue(id: number): void {
+    this.markWritten({ id, digest: null, targets: new Uint8Array(0) });
+  }
+
   remove(id: number): void {
     this.#db.run('DELETE FROM documents WHERE id = ?', id);
   }

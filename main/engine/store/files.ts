@@ -46,9 +46,7 @@ export class Files {
 
   /** A stamp changes whenever the file's text or name may have. */
   readableStamps(): Iterable<{ id: number; stamp: string }> {
-    return this.#db.walk(
-      `SELECT id, concat_ws(' ', content, checksum, path) AS stamp FROM addresses WHERE ${READABLE}`,
-    );
+    return this.#db.walk(`SELECT id, concat_ws(' ', capture, path) AS stamp FROM addresses WHERE ${READABLE}`);
   }
 
   /** The ids of some of an origin's pages, spread over the whole copy. */
@@ -67,6 +65,16 @@ export class Files {
 
   named(fileName: string): Iterable<Pick<SavedRow, 'id' | 'path'>> {
     return this.#db.walk(`SELECT id, path FROM addresses WHERE ${SAVED} AND fileName = ?`, fileName);
+  }
+
+  /** The small pages that have a title which at least this many have. */
+  namesakes(least: number): SavedRow[] {
+    const small = `${SAVED} AND type = '${HTML}' AND bytes < 65536 AND override IS NULL`;
+    const titles = `SELECT coalesce(title, '') FROM addresses WHERE ${small} GROUP BY title HAVING count(*) >= ?`;
+    return this.#db.all(
+      `SELECT * FROM addresses WHERE ${small} AND coalesce(title, '') IN (${titles}) LIMIT 20000`,
+      least,
+    );
   }
 
   byName(count: number): SavedRow[] {
@@ -117,9 +125,5 @@ export class Files {
 
   markWritten(row: AddressRow, size: FileSize): void {
     changeRow(this.#db, row, size);
-  }
-
-  markDamaged(row: AddressRow): void {
-    changeRow(this.#db, row, { reason: 'file-damaged' });
   }
 }

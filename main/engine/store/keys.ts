@@ -42,6 +42,14 @@ export class Keys {
     return !this.#db.has(`SELECT 1 FROM addresses WHERE key = ? AND folded = 1 LIMIT 1 OFFSET ${MOST_TRIES}`, key);
   }
 
+  /** The address of this key that was met last. */
+  newestVariant(key: UrlKey): Address | undefined {
+    return this.#db.value(
+      "SELECT url FROM addresses WHERE key = ? AND folded = 1 AND state = 'waiting' ORDER BY id DESC LIMIT 1",
+      key,
+    );
+  }
+
   anyHolds(text: string): boolean {
     return this.#db.has('SELECT 1 FROM addresses WHERE folded = 0 AND instr(key, ?)', text);
   }

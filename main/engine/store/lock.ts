@@ -2,7 +2,7 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { Refusal } from '../../../app/errors.ts';
 import { explainFault, isBusy } from './faults.ts';
-import { privatePath } from './private-path.ts';
+import { isWritable, privatePath } from './private-path.ts';
 
 /** SQLite's file lock is portable, and the system releases it however the process ends. */
 function tryLock(dir: string, patienceMs: number): (() => void) | undefined {
@@ -42,7 +42,7 @@ export function lockProject(dir: string): () => void {
 
 /** Whether a run owns the project now. */
 export function isLocked(dir: string): boolean {
-  if (!existsSync(privatePath(dir, 'owner'))) return false;
+  if (!existsSync(privatePath(dir, 'owner')) || !isWritable(dir)) return false;
   const release = tryLock(dir, 0);
   release?.();
   return !release;

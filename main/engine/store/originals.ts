@@ -1,5 +1,6 @@
+import { hash } from 'node:crypto';
 import { MIMEType } from 'node:util';
-import { brotliCompressSync, brotliDecompressSync, constants, gunzipSync } from 'node:zlib';
+import { brotliCompressSync, brotliDecompressSync, constants, crc32, gunzipSync } from 'node:zlib';
 
 export type Headers = Record<string, string>;
 
@@ -7,6 +8,19 @@ export interface Packed {
   coding: 'gzip' | 'br';
   bytes: Uint8Array;
 }
+
+/** What tells one body from another: its SHA-256 in hex, its size and its CRC-32. */
+export interface Digest {
+  hash: string;
+  size: number;
+  checksum: number;
+}
+
+export const digestOf = (bytes: Uint8Array): Digest => ({
+  hash: hash('sha256', bytes),
+  size: bytes.length,
+  checksum: crc32(bytes),
+});
 
 export interface Original {
   headers: Headers;

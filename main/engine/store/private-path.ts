@@ -1,3 +1,4 @@
+import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
 
 /** The folder in a project that holds Sitefold's own files. */
@@ -10,3 +11,13 @@ export const screenshotsOf = (id: number, dir = ''): { site: string; copy: strin
   site: privatePath(dir, 'proof', `${id}-site.png`),
   copy: privatePath(dir, 'proof', `${id}-copy.png`),
 });
+
+/** False on a DVD, a snapshot or someone else's share. */
+export function isWritable(dir: string): boolean {
+  try {
+    accessSync(privatePath(dir), constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}

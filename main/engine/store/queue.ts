@@ -57,7 +57,7 @@ export class Queue {
   addAllAgain(): void {
     this.#db.exec(`
       UPDATE addresses SET queued = CASE WHEN source = 'start' THEN 1 WHEN state = 'twin' THEN 4 WHEN use = 'page' THEN 3 ELSE 2 END
-      WHERE folded = 0 AND override IS NOT 'skip' AND override IS NOT 'bounce' AND (state <> 'skipped' OR reason IN ('robots', 'file-elsewhere', 'pruned'))`);
+      WHERE folded = 0 AND override IS NOT 'skip' AND override IS NOT 'bounce' AND (state <> 'skipped' OR reason IN ('robots', 'file-elsewhere', 'pruned', 'undone'))`);
   }
 
   /** Everything that an origin has answered. Its pages are not to be trusted until they have come again. */
@@ -67,6 +67,11 @@ export class Queue {
        WHERE origin = ? AND folded = 0 AND state <> 'skipped' AND override IS NOT 'bounce'`,
       origin,
     );
+  }
+
+  /** Half an update would otherwise pass over the rows that a change of rules has just made leaders. */
+  addRenamed(): void {
+    this.#db.exec('UPDATE addresses SET queued = 3 WHERE displaced = 1 AND path IS NULL AND folded = 0');
   }
 
   /** Leaves only what has never been answered. */

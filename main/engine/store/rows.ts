@@ -1,3 +1,4 @@
+import type { RunKind } from '../../../app/history.ts';
 import type { LinkUse } from '../../../app/link-use.ts';
 import type { ChangeKind, RunResult } from '../../../app/progress.ts';
 import type { Reason } from '../../../app/reasons.ts';
@@ -45,6 +46,8 @@ export interface QueueFacts extends Sighting {
   /** On a start address that answered: where the scope is measured from. */
   root: Address | null;
   redirectTo: number | null;
+  /** The capture that the folder shows, or that holds a redirect's headers. */
+  capture: number | null;
   /** Saved, but no longer on the site. */
   gone: Flag;
 }
@@ -62,8 +65,6 @@ export interface ResponseFacts {
   renamed: Flag;
   /** From Content-Disposition, or `OWN_NAME` for a file of a directory listing. */
   fileName: string | null;
-  /** Size and CRC-32 of the decoded body as received. */
-  content: string | null;
   title: string | null;
   fetchedAt: number | null;
 }
@@ -101,17 +102,65 @@ export const isView = ({ state, reason, redirectTo }: AddressRow): boolean =>
 /** Such a row keeps what it has until something better arrives. */
 export const holdsSomething = (row: AddressRow): boolean => row.state === 'saved' || leadsOn(row);
 
-/** Kept for each saved or redirected address, under its id. */
-export interface ResponseRow {
+/** One copy, update or import, or one choice among versions. */
+export interface RunRow {
   id: number;
-  /** JSON of the response's headers, names in lower case, without cookies. */
-  headers: string;
-  /** How `body` is packed, which need not be how it travelled. */
+  kind: RunKind;
+  /** When it began, in ms since 1970. */
+  at: number;
+  /** It has work left, which the next job goes on with. */
+  open: Flag;
+  force: Flag;
+  /** The newest address before it. */
+  lastId: number;
+  /** The run that it undid, redid or restored. */
+  target: number | null;
+  undone: Flag;
+  /** JSON of the settings that it changed, each as `[before, after]`. */
+  settings: string | null;
+}
+
+/** Bytes as they were received, stored once however many captures have them. */
+export interface BodyRow {
+  id: number;
+  /** SHA-256. Null for a plain file of format 1 until it arrives again. */
+  hash: Uint8Array | null;
+  size: number;
+  /** CRC-32. */
+  checksum: number | null;
+  /** Where a plain file waits while it is not in the folder, or is needed by a capture that is not. */
+  file: string | null;
+  /** A document, packed as `coding` says, which need not be how it travelled. */
   coding: 'gzip' | 'br' | null;
-  /** A document's original. Null where the saved file is its own original. */
-  body: Uint8Array | null;
-  /** The page as its scripts left it, in Brotli. The saved file is made from this, where it exists. */
-  snapshot: Uint8Array | null;
+  bytes: Uint8Array | null;
+}
+
+/** One version of one address. */
+export interface CaptureRow extends ResponseFacts {
+  id: number;
+  address: number;
+  run: number;
+  /** A `document` has its links rewritten. A `file` is saved as it came, and an `edit` as the user left it. */
+  form: 'document' | 'file' | 'edit' | 'redirect';
+  body: number | null;
+  /** The body of the page as its scripts left it. The saved file is made from this, where it exists. */
+  snapshot: number | null;
+  /** Why a page that needed rendering has no snapshot. */
+  trouble: Reason | null;
+  /** JSON of the headers that a copy needs, names in lower case. */
+  headers: string;
+}
+
+/** What the site last answered for a saved address, where the folder does not show it: a capture, a redirect or a failure. */
+export interface OfferRow {
+  /** The address. */
+  id: number;
+  capture: number | null;
+  redirectTo: number | null;
+  status: number | null;
+  /** Why it is not shown. Null until it has been judged. */
+  reason: Reason | null;
+  detail: string | null;
 }
 
 /** A saved file whose links are rewritten. */
@@ -123,15 +172,28 @@ export interface DocumentRow {
   targets: Uint8Array;
 }
 
-/** What the last update did to one address. A row without a `kind` is kept only for undoing. */
-export interface ChangeRow {
+/** Where an address stood. Undoing and restoring put it back there. */
+export interface Standing {
   id: number;
+  wasState: State;
+  wasReason: Reason | null;
+  wasStatus: number | null;
+  wasCapture: number | null;
+  wasRedirectTo: number | null;
+  wasGone: Flag;
+}
+
+/** What one run did to one address. The first run has no such rows. */
+export interface ChangeRow extends Standing {
+  run: number;
+  /** Null for what is not worth listing, such as a new line in every sidebar. */
   kind: ChangeKind | null;
   reason: Reason | null;
-  /** Equal for changed pages that now read the same. */
-  likeness: string | null;
-  /** JSON of the address's row before the update. */
-  before: string;
+  /** The bytes of own text that changed. */
+  amount: number;
+  movedFrom: number | null;
+  /** The address no longer stood as before. */
+  altered: Flag;
 }
 
 export interface SitemapRow {
@@ -156,8 +218,6 @@ export interface Meta {
   judgedRoots: number;
   /** The path that the entry page leads to, that page's title, the id of the site's icon, and the entry page's own size and CRC-32. */
   entry: { path: string; title: string | null; icon: number | null; bytes: number; checksum: number; isList?: boolean };
-  /** The last update. `lastId` is the newest address before it. */
-  update: { startedAt: string; lastId: number; open: boolean; force: boolean };
   /** The settings that the rows were last brought in line with, as JSON. */
   applied: string;
   learned: Learned;
@@ -174,7 +234,7 @@ export interface Meta {
   /** The name, which cannot be guessed, of replay's folder in `_sitefold/`. */
   replayFolder: string;
   /** File moves that are committed but perhaps not made. */
-  moves: { out: [string, string][]; in: [string, string][] };
+  moves: { out: [string, string][]; in: [string, string, 'copy'?][] };
   /** Moves that wait, in order, for another program to close a file. One to null deletes. */
   deferred: [from: string, to: string | null][];
 }

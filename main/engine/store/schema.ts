@@ -15,12 +15,67 @@ const tally = (row: 'new' | 'old', sign: '+' | '-'): string => `
     bytes = bytes ${sign} ${row}.bytes
   WHERE category = ${row}.category;`;
 
-const RESPONSE_COLUMNS = `
+/** The tables that hold versions. */
+export const VERSION_TABLES = `
+CREATE TABLE runs (
   id INTEGER PRIMARY KEY,
-  headers TEXT NOT NULL,
+  kind TEXT NOT NULL,
+  at INTEGER NOT NULL,
+  open INTEGER NOT NULL,
+  force INTEGER NOT NULL DEFAULT 0,
+  lastId INTEGER NOT NULL,
+  target INTEGER,
+  undone INTEGER NOT NULL DEFAULT 0,
+  settings TEXT
+);
+CREATE TABLE bodies (
+  id INTEGER PRIMARY KEY,
+  hash BLOB UNIQUE,
+  size INTEGER NOT NULL,
+  checksum INTEGER,
+  file TEXT,
   coding TEXT,
-  body BLOB,
-  snapshot BLOB`;
+  bytes BLOB
+);
+CREATE TABLE captures (
+  id INTEGER PRIMARY KEY,
+  address INTEGER NOT NULL,
+  run INTEGER NOT NULL,
+  form TEXT NOT NULL,
+  body INTEGER,
+  snapshot INTEGER,
+  trouble TEXT,
+  status INTEGER,
+  askedUrl TEXT,
+  declared TEXT,
+  type TEXT,
+  firstBytes TEXT,
+  renamed INTEGER NOT NULL,
+  fileName TEXT,
+  title TEXT,
+  fetchedAt INTEGER,
+  headers TEXT NOT NULL
+);
+CREATE INDEX versions ON captures (address);
+CREATE INDEX plain_files ON captures (body) WHERE form IN ('file', 'edit');
+CREATE TABLE offers (id INTEGER PRIMARY KEY, capture INTEGER, redirectTo INTEGER, status INTEGER, reason TEXT, detail TEXT);
+CREATE TABLE changes (
+  run INTEGER NOT NULL,
+  id INTEGER NOT NULL,
+  kind TEXT,
+  reason TEXT,
+  amount INTEGER NOT NULL DEFAULT 0,
+  movedFrom INTEGER,
+  altered INTEGER NOT NULL DEFAULT 0,
+  wasState TEXT NOT NULL,
+  wasReason TEXT,
+  wasStatus INTEGER,
+  wasCapture INTEGER,
+  wasRedirectTo INTEGER,
+  wasGone INTEGER NOT NULL,
+  PRIMARY KEY (run, id)
+) WITHOUT ROWID;
+CREATE INDEX alterations ON changes (id, run) WHERE altered;`;
 
 /** The columns are explained on the types in rows.ts. */
 export const SCHEMA = `
@@ -57,7 +112,7 @@ CREATE TABLE addresses (
   displaced INTEGER NOT NULL DEFAULT 0,
   bytes INTEGER NOT NULL DEFAULT 0,
   checksum INTEGER,
-  content TEXT,
+  capture INTEGER,
   title TEXT,
   fetchedAt INTEGER,
   gone INTEGER NOT NULL DEFAULT 0,
@@ -92,13 +147,9 @@ CREATE TRIGGER tally_delete AFTER DELETE ON addresses BEGIN ${tally('old', '-')}
 CREATE TRIGGER tally_update AFTER UPDATE OF folded, queued, state, reason, type, renamed, bytes ON addresses
   BEGIN ${tally('old', '-')} ${tally('new', '+')} END;
 
-CREATE TABLE responses (${RESPONSE_COLUMNS});
 CREATE TABLE documents (id INTEGER PRIMARY KEY, digest INTEGER, targets BLOB NOT NULL);
 
-CREATE TABLE changes (id INTEGER PRIMARY KEY, kind TEXT, reason TEXT, likeness TEXT, before TEXT NOT NULL);
-CREATE INDEX listed_changes ON changes (id) WHERE kind IS NOT NULL;
-CREATE INDEX likenesses ON changes (likeness) WHERE likeness IS NOT NULL;
-CREATE TABLE previous_responses (${RESPONSE_COLUMNS});
+${VERSION_TABLES}
 
 CREATE TABLE sitemaps (
   id INTEGER PRIMARY KEY,

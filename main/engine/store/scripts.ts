@@ -6,7 +6,7 @@ import type { AddressRow } from './rows.ts';
 export const SCRIPTS_SCHEMA = `
 CREATE TABLE pages (
   id INTEGER PRIMARY KEY,
-  content TEXT,
+  capture INTEGER,
   traits INTEGER NOT NULL,
   kind INTEGER NOT NULL,
   recording TEXT,
@@ -52,16 +52,16 @@ export class Scripts {
   }
 
   /** A page that has changed is due to be opened again. A verdict stands. */
-  notePage(id: number, content: string | null, { traits, kind }: Pick<PageRow, 'traits' | 'kind'>): void {
-    const sql = `INSERT INTO pages (id, content, traits, kind) VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE SET
-      content = ?2, traits = ?3, kind = ?4, recording = NULL, isProved = 0, fault = NULL`;
-    this.#db.run(sql, id, content, traits, kind);
+  notePage(id: number, capture: number | null, { traits, kind }: Pick<PageRow, 'traits' | 'kind'>): void {
+    const sql = `INSERT INTO pages (id, capture, traits, kind) VALUES (?1, ?2, ?3, ?4) ON CONFLICT (id) DO UPDATE SET
+      capture = ?2, traits = ?3, kind = ?4, recording = NULL, isProved = 0, fault = NULL`;
+    this.#db.run(sql, id, capture, traits, kind);
   }
 
   /** Pages from an older Sitefold, and those that have gone back to another version. */
   unnotedPages(): number[] {
     return this.#db.column(
-      `SELECT id FROM addresses a WHERE ${SAVED_PAGES} AND content IS NOT (SELECT content FROM pages WHERE id = a.id)`,
+      `SELECT id FROM addresses a WHERE ${SAVED_PAGES} AND capture IS NOT (SELECT capture FROM pages WHERE id = a.id)`,
     );
   }
 

@@ -1,34 +1,24 @@
-import { crc32 } from 'node:zlib';
+import type { Captures } from './captures.ts';
 import type { Database } from './database.ts';
-import { type Headers, pack } from './originals.ts';
-import type { Responses } from './responses.ts';
-
-const RESPONSE_TABLES = ['responses', 'previous_responses'] as const;
-const contentOf = (bytes: Buffer): string => `${bytes.length}:${crc32(bytes)}`;
+import { digestOf, type Headers, pack } from './originals.ts';
 
 /** Takes secrets out of all that a store holds. */
-export const scrubber = (db: Database, responses: Responses) => ({
+export const scrubber = (db: Database, captures: Captures) => ({
   headers(clean: (headers: Headers) => Headers): void {
     db.connection.function('clean', (headers) => JSON.stringify(clean(JSON.parse(String(headers)))));
-    for (const table of RESPONSE_TABLES) db.exec(`UPDATE ${table} SET headers = clean(headers)`);
+    db.exec('UPDATE captures SET headers = clean(headers)');
   },
 
-  /** `clean` gives the new bytes of a body that held a secret. */
-  bodies(clean: (bytes: Buffer) => Buffer | undefined): void {
-    for (const table of RESPONSE_TABLES) {
-      for (const { id } of db.walk<{ id: number }>(`SELECT id FROM ${table} WHERE body NOT NULL`)) {
-        const original = responses.original(id, table);
-        const [body, snapshot] = [original?.body, original?.snapshot].map((bytes) => bytes && clean(bytes));
-        if (snapshot) db.run(`UPDATE ${table} SET snapshot = ? WHERE id = ?`, pack(snapshot).bytes, id);
-        if (!body || !original?.body) continue;
-        db.run(`UPDATE ${table} SET coding = 'br', body = ? WHERE id = ?`, pack(body).bytes, id);
-        db.run(
-          'UPDATE addresses SET content = ? WHERE id = ? AND content = ?',
-          contentOf(body),
-          id,
-          contentOf(original.body),
-        );
-      }
+  /** `clean` gives the new bytes of a body that held a secret, and `cleanFile` has written those of an archived file. */
+  bodies(clean: (bytes: Buffer) => Buffer | undefined, cleanFile: (file: string) => Buffer | undefined): void {
+    for (const { id, file } of db.walk<{ id: number; file: string | null }>('SELECT id, file FROM bodies WHERE true')) {
+      const stored = captures.unpacked(id);
+      const bytes = stored ? clean(stored) : file && cleanFile(file);
+      if (!bytes) continue;
+      const { hash, size, checksum } = digestOf(bytes);
+      db.run('UPDATE bodies SET hash = NULL, size = ?, checksum = ? WHERE id = ?', size, checksum, id);
+      db.run('UPDATE OR IGNORE bodies SET hash = unhex(?) WHERE id = ?', hash, id);
+      if (stored) db.run("UPDATE bodies SET coding = 'br', bytes = ? WHERE id = ?", pack(bytes).bytes, id);
     }
   },
 
@@ -45,9 +35,9 @@ export const scrubber = (db: Database, responses: Responses) => ({
   },
 
   markFileCleaned(id: number, bytes: number, checksum: number): void {
-    const sql =
-      "UPDATE addresses SET content = iif(content = bytes || ':' || checksum, ?, content), bytes = ?, checksum = ? WHERE id = ?";
-    db.run(sql, `${bytes}:${checksum}`, bytes, checksum, id);
+    db.run('UPDATE addresses SET bytes = ?, checksum = ? WHERE id = ?', bytes, checksum, id);
+    const sql = 'UPDATE bodies SET hash = NULL, size = ?, checksum = ? WHERE id = ? AND coding IS NULL';
+    db.run(sql, bytes, checksum, captures.bodyShownAt(id) ?? 0);
   },
 
   /** Freed pages and the log still hold what was taken out. */

@@ -1,5 +1,5 @@
 import type { LedgerRows, SitemapOverview } from '../../../app/ledger.ts';
-import type { Failure, Reason } from '../../../app/reasons.ts';
+import { type Failure, PASSING, type Reason } from '../../../app/reasons.ts';
 import { partsOf } from '../../../app/rules/spelling.ts';
 import type { Database } from './database.ts';
 import type { Flag, SitemapRow } from './rows.ts';
@@ -7,6 +7,10 @@ import type { Flag, SitemapRow } from './rows.ts';
 const SHOWN_HOSTS = 200;
 /** A guessed `/sitemap.xml` is not worth a line until it turns out to be one. */
 const IS_LISTED = "(source <> 'guess' OR kept > 0 OR done)";
+
+/** A sitemap that is there but could not be had, so that pages which nothing links to may be missing. */
+export const WAS_NOT_READ = `(reason IN (${[...PASSING, 'forbidden', 'sign-in', 'bot-challenge', 'http-error'].map((reason) => `'${reason}'`)})
+  OR (reason = 'not-found' AND source = 'user'))`;
 
 export interface Drop {
   sitemap: number;
@@ -56,7 +60,7 @@ export class Sitemaps {
       id,
     );
     db.run(
-      `DELETE FROM sitemaps WHERE id = ?1 AND reason NOT NULL AND source = 'guess' AND kept = 0
+      `DELETE FROM sitemaps WHERE id = ?1 AND reason NOT IN ('server-error', 'server-busy') AND source = 'guess' AND kept = 0
       AND NOT EXISTS (SELECT 1 FROM sitemap_drops WHERE sitemap = ?1)`,
       id,
     );
@@ -65,6 +69,10 @@ export class Sitemaps {
 
   markAllUnread(): void {
     this.#db.exec('DELETE FROM sitemap_drops; UPDATE sitemaps SET done = 0');
+  }
+
+  markFailedUnread(): void {
+    this.#db.exec(`UPDATE sitemaps SET done = 0, reason = NULL, detail = NULL WHERE ${WAS_NOT_READ}`);
   }
 
   markAllRead(): void {

@@ -2,18 +2,20 @@ import { rmSync, statSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { Refusal } from '../../../app/errors.ts';
 import { Addresses } from './addresses.ts';
-import { Changes } from './changes.ts';
+import { Captures } from './captures.ts';
 import { Database } from './database.ts';
 import { Documents } from './documents.ts';
 import { damagedStore, explainFault } from './faults.ts';
 import { Files } from './files.ts';
+import { History } from './history.ts';
 import { Keys } from './keys.ts';
 import { Ledger } from './ledger/ledger.ts';
 import { lockProject } from './lock.ts';
 import { formatOf, migrate } from './migrations.ts';
-import { privatePath } from './private-path.ts';
+import { offersTable } from './offers.ts';
+import { isWritable, privatePath } from './private-path.ts';
 import { Queue } from './queue.ts';
-import { Responses } from './responses.ts';
+import { readOnlyLocation } from './read-only.ts';
 import { FORMAT_VERSION, SCHEMA } from './schema.ts';
 import { Scripts } from './scripts.ts';
 import { scrubber } from './scrub.ts';
@@ -28,12 +30,12 @@ const storePath = (dir: string): string => privatePath(dir, 'store.db');
 export const tooNew = (dir: string): Refusal =>
   new Refusal('project-too-new', `${dir} was made by a newer Sitefold. Upgrade Sitefold to open it.`);
 
-function connect(dir: string, readOnly: boolean): Database {
+function connect(dir: string, readOnly: boolean, location: string | URL = storePath(dir)): Database {
   const bytes = statSync(storePath(dir), { throwIfNoEntry: false })?.size;
   if (!bytes) throw damagedStore(dir, 'it is missing or empty');
   let db: Database | undefined;
   try {
-    db = new Database(new DatabaseSync(storePath(dir), { readOnly, timeout: 5000 }));
+    db = new Database(new DatabaseSync(location, { readOnly, timeout: 5000 }));
     const format = formatOf(db);
     if (format > FORMAT_VERSION) throw tooNew(dir);
     if (format < 1) throw damagedStore(dir, 'it is not a Sitefold store');
@@ -58,8 +60,9 @@ export class Store {
   readonly queue: Queue;
   readonly files: Files;
   readonly documents: Documents;
-  readonly responses: Responses;
-  readonly changes: Changes;
+  readonly captures: Captures;
+  readonly offers: ReturnType<typeof offersTable>;
+  readonly history: History;
   readonly sitemaps: Sitemaps;
   readonly robots: ReturnType<typeof robotsTable>;
   readonly cards: ReturnType<typeof cardsTable>;
@@ -76,14 +79,15 @@ export class Store {
     this.queue = new Queue(db);
     this.files = new Files(db);
     this.documents = new Documents(db);
-    this.responses = new Responses(db);
-    this.changes = new Changes(db, this.meta);
+    this.captures = new Captures(db);
+    this.offers = offersTable(db);
+    this.history = new History(db);
     this.sitemaps = new Sitemaps(db);
     this.robots = robotsTable(db);
     this.cards = cardsTable(db);
     this.scripts = new Scripts(db);
     this.ledger = new Ledger(db, this.addresses, this.meta);
-    this.scrub = scrubber(db, this.responses);
+    this.scrub = scrubber(db, this.captures);
   }
 
   static create(dir: string): void {
@@ -95,6 +99,14 @@ export class Store {
 
   /** Opens the store for reading, which is fine beside a running copy. */
   static read(dir: string): Store {
+    if (!isWritable(dir))
+      return new Store(
+        connect(
+          dir,
+          true,
+          readOnlyLocation(storePath(dir), (copy) => connect(dir, false, copy).connection.close()),
+        ),
+      );
     const db = connect(dir, true);
     if (formatOf(db) === FORMAT_VERSION) return new Store(db);
     db.connection.close();
@@ -123,6 +135,7 @@ export class Store {
 
   rollBack(): void {
     this.#db.exec(this.#db.connection.isTransaction ? 'ROLLBACK; BEGIN' : 'BEGIN');
+    this.history.reload();
   }
 
   /** Closing drops whatever is not committed. */

@@ -30,7 +30,7 @@ export class LinkCheck {
   async faultsIn(row: SavedRow, bytes: Buffer): Promise<string[]> {
     const type = row.type as string;
     await scannersReady(type);
-    const { references } = scanDocument(bytes, type, charsetOf(this.#store.responses.headers(row.id)));
+    const { references } = scanDocument(bytes, type, charsetOf(this.#store.captures.headers(row.id)));
     const folder = dirname(row.path);
     return references.filter((link) => link.kind === 'link' && !this.#isSound(link, folder)).map(({ value }) => value);
   }

@@ -1,16 +1,19 @@
+import { join } from 'node:path';
 import { Refusal } from '../../../app/errors.ts';
 import type { GapGroup, Verification } from '../../../app/ledger.ts';
 import type { Reason } from '../../../app/reasons.ts';
 import { isScannable } from '../links/scan.ts';
 import { DASH } from '../links/streams.ts';
+import { conditionOf } from '../mirror/edits.ts';
 import { readProject } from '../project.ts';
 import type { OpenBrowser } from '../render/devtools.ts';
 import { explainFault } from '../store/faults.ts';
 import { EXAMPLES_PER_GROUP, type FailedPage, proofGaps } from '../store/ledger/gaps.ts';
 import { isLocked } from '../store/lock.ts';
+import type { SavedRow } from '../store/rows.ts';
 import { Store } from '../store/store.ts';
 import { LinkCheck } from './link-check.ts';
-import { HarmedFile, readSaved, type SavedFile, streamSaved, WHOLE_READ_BYTES } from './saved-file.ts';
+import { HarmedFile, readSaved, type SavedFile, sizeOnDisk, streamSaved, WHOLE_READ_BYTES } from './saved-file.ts';
 import { type OnProgress, Steps } from './steps.ts';
 
 export interface FolderVerification extends Verification {
@@ -38,6 +41,9 @@ async function inspect(dir: string, file: SavedFile, wanted: boolean): Promise<H
   }
 }
 
+const isEdited = (dir: string, store: Store, row: SavedRow): boolean =>
+  sizeOnDisk(dir, row.path) !== undefined && conditionOf(store, row, join(dir, row.path)) === 'edited';
+
 /** Reads every file of the copy, follows the links in them, and adds what the ledger knows to be lacking. */
 export async function verifyCopy(
   dir: string,
@@ -48,18 +54,33 @@ export async function verifyCopy(
   if (isLocked(dir)) throw new Refusal('project-busy', `${dir} is being copied. Stop it, or wait for it to finish.`);
   using store = Store.read(dir);
   try {
-    const result: FolderVerification = { ...store.ledger.verification(), damaged: [] };
+    const result: FolderVerification = { ...store.ledger.verification(), edited: [], damaged: [] };
     const steps = new Steps(result.files, onProgress);
+    const waiting = new Set(store.meta.get('deferred')?.flat());
     const links = new LinkCheck(store, settings);
 
     const { bytes, checksum = null } = store.meta.get('entry') ?? {};
     const entryPage = bytes && (await inspect(dir, { path: 'index.html', bytes, checksum }, false));
-    if (entryPage instanceof HarmedFile) addGap(result.gaps, entryPage.reason, { url: 'index.html', referrer: null });
+    const isUsers = (sizeOnDisk(dir, 'index.html') ?? 0) > (bytes ?? 0);
+    if (entryPage instanceof HarmedFile)
+      addGap(isUsers ? result.edited : result.gaps, isUsers ? 'edited' : entryPage.reason, {
+        url: 'index.html',
+        referrer: null,
+      });
 
     for (const row of store.files.all()) {
       const isDocument = isScannable(row.type ?? '') && row.type !== DASH && store.documents.has(row.id);
       const found = await inspect(dir, row, isDocument);
-      if (found instanceof HarmedFile) {
+      const isHarmed = found instanceof HarmedFile;
+      // What waits for another program to close it is listed already.
+      if (isHarmed && waiting.has(row.path)) continue;
+      if (
+        isHarmed
+          ? isEdited(dir, store, row)
+          : row.reason === 'edited' && store.captures.byId(row.capture)?.form === 'edit'
+      ) {
+        addGap(result.edited, 'edited', { url: row.url, referrer: null });
+      } else if (found instanceof HarmedFile) {
         addGap(result.gaps, found.reason, {
           url: row.url,
           referrer: store.addresses.byId(row.referrer ?? 0)?.url ?? null,

@@ -3,8 +3,8 @@ import { CANONICAL_DECISION, holds } from '../../../app/rules/learned.ts';
 import { toAddress } from '../../../app/rules/url-key.ts';
 import type { Admitting } from '../admit/admission.ts';
 import { baseOf } from '../mirror/documents.ts';
-import { discardFile } from '../mirror/retire.ts';
 import type { Mirror } from '../mirror/staging.ts';
+import { leaving, putAt } from '../mirror/versions.ts';
 import { sameSubstance } from '../signs/substance.ts';
 import { type AddressRow, answeredAt } from '../store/rows.ts';
 import type { ArrivedPage } from './pages.ts';
@@ -40,12 +40,14 @@ export class CanonicalWatch {
     const { store, staging, admission } = this.copy;
     if (row.id === original.id || row.state !== 'saved' || row.folded || row.title !== original.title) return;
     const [mine, theirs] = [row, original].map((each) => {
-      const body = store.responses.source(each.id)?.bytes;
+      const body = store.captures.source(each.id)?.bytes;
       return body && { address: answeredAt(each), body };
     });
     if (!mine || !theirs || !sameSubstance(mine, theirs)) return;
     staging.settle(row.path);
-    discardFile(this.copy, row);
+    if (putAt(this.copy, [leaving(row, { wasState: 'skipped' })]).length > 0) return;
+    Object.assign(row, store.addresses.byId(row.id));
+    store.history.list(row, null);
     store.addresses.markUnsaved(
       row,
       'skipped',

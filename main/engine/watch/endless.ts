@@ -92,7 +92,7 @@ export class EndlessWatch {
   }
 
   #readingOf(id: number): Reading | undefined {
-    const source = this.copy.store.responses.source(id);
+    const source = this.copy.store.captures.source(id);
     return source && readingOf(blocksOf(source));
   }
 

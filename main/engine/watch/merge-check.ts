@@ -128,10 +128,12 @@ export class MergeCheck {
     downloader?: Downloader,
   ): Promise<void> {
     const { store } = this.copy;
-    const saved = store.responses.original(leader.id)?.body;
+    const saved = store.captures.original(leader.id)?.body;
     const sample = variant.state === 'saved' || !downloader ? undefined : await fetchSample(downloader, variant.url);
-    const other = sample?.isWhole && !sample.location ? sample.bytes : store.responses.original(variant.id)?.body;
-    if (!saved || !other) return;
+    const other = sample?.isWhole && !sample.location ? sample.bytes : store.captures.original(variant.id)?.body;
+    // A page that an update has changed since says nothing about the rule.
+    const isOutdated = !sample && store.captures.versionsOf(leader.id).length > 1;
+    if (!saved || !other || isOutdated) return;
     if (sameSubstance({ address: answeredAt(leader), body: saved }, { address: variant.url, body: other })) return;
     this.#samples.set(`rule ${rule} ${key}`, SAMPLES);
     const examples: [string, string] = [leader.url, variant.url];
@@ -145,7 +147,7 @@ export class MergeCheck {
     if (!isPageType(leader.type)) {
       return !store.documents.has(leader.id) && (!other.isWhole || crc32(other.bytes) !== leader.checksum);
     }
-    const saved = store.responses.original(leader.id)?.body;
+    const saved = store.captures.original(leader.id)?.body;
     if (!saved || !other.isWhole || saved.equals(other.bytes)) return false;
     const url = answeredAt(leader);
     // A list's heading repeats its filters in the order that they were given in. Named fields mean the same in any.

@@ -1,5 +1,6 @@
 import { startCandidates } from '../../../app/addresses.ts';
 import { Refusal } from '../../../app/errors.ts';
+import { usesNetwork } from '../../../app/jobs.ts';
 import { commandLine } from '../../../app/options.ts';
 import type { Action } from '../../../app/progress.ts';
 import type { Project, Settings } from '../../../app/project.ts';
@@ -8,7 +9,7 @@ import { createProject, isProject, readProject, writeProject } from '../../engin
 import type { Job } from '../../engine/run.ts';
 import { Store } from '../../engine/store/store.ts';
 import { DEMO_NAME, demoSettings, isDemo, markAsDemo } from '../demo.ts';
-import { needsNetwork, type RunPlan } from '../hosted-run.ts';
+import type { RunPlan } from '../hosted-run.ts';
 import { readStore, refuseIfBusy, renameProject, whileLocked } from '../project-access.ts';
 import type { SecretStore } from '../secret-store.ts';
 import { type Change, changeSetup, firstAddress, setUp } from '../setup.ts';
@@ -51,7 +52,7 @@ export class Plans {
     const project = readProject(dir);
     // Stored secrets are otherwise left unread, since only the host that stored them may be able to.
     const setup =
-      needsNetwork(job) || touchesSecrets(change)
+      usesNetwork(job) || touchesSecrets(change)
         ? await changeSetup({ dir, project }, change, this.secretStore)
         : { settings: (await setUp(change, project.settings)).settings };
     if (name) renameProject(dir, name);

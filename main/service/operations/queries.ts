@@ -4,7 +4,7 @@ import { statSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
 import { Refusal } from '../../../app/errors.ts';
-import type { ExportFormat, LedgerQuery, LedgerRows, LedgerTab } from '../../../app/ledger.ts';
+import type { ExportFormat, ExportResult, LedgerQuery, LedgerRows, LedgerTab } from '../../../app/ledger.ts';
 import { commandLine } from '../../../app/options.ts';
 import type { Action } from '../../../app/progress.ts';
 import type { Settings } from '../../../app/project.ts';
@@ -17,6 +17,7 @@ import { readStore } from '../project-access.ts';
 import { findAddress } from './find-address.ts';
 
 export { describeFolder } from '../describe-folder.ts';
+export * from './history.ts';
 export { readProject };
 
 /** How a host follows and cancels an operation that may take minutes. */
@@ -67,7 +68,7 @@ export const troubles = (dir: string) =>
 export async function eachChange(dir: string, visit: (row: LedgerRows['changes']) => void): Promise<boolean> {
   return readStore(dir, (store) => {
     for (const rows of store.ledger.batches('changes')) rows.forEach(visit);
-    return Boolean(store.meta.get('update'));
+    return store.history.wasUpdated;
   });
 }
 
@@ -91,7 +92,12 @@ export async function trace(dir: string, settings: Settings, typed: string) {
   return readStore(dir, (store) => tracing.trace(store, settings, findAddress(store, settings, typed).url));
 }
 
-const NOT_SO = { saved: 'is not in this copy', rejected: 'was not rejected for its type', skipped: 'was not left out' };
+const NOT_SO = {
+  known: 'is not in this copy',
+  saved: 'is not in this copy',
+  rejected: 'was not rejected for its type',
+  skipped: 'was not left out',
+};
 
 /** The rows of typed addresses, which must all be in `state`. */
 export function findIds(dir: string, urls: string[], state: keyof typeof NOT_SO): Promise<number[]> {
@@ -99,7 +105,7 @@ export function findIds(dir: string, urls: string[], state: keyof typeof NOT_SO)
   return readStore(dir, (store) =>
     urls.map((typed) => {
       const { url, row } = findAddress(store, settings, typed);
-      if (row?.state === state) return row.id;
+      if (row && (state === 'known' || row.state === state)) return row.id;
       throw new Refusal('nothing-to-do', `${url} ${NOT_SO[state]}. See: ${commandLine(['why', dir, url])}`);
     }),
   );
@@ -113,11 +119,6 @@ export async function inclusions(dir: string, urls: string[]): Promise<{ actions
     actions: rows.map(({ id, reason }) => ({ kind: mayAct(reason) ? 'follow' : 'include', ids: [id] })),
     acting: rows.filter(({ reason }) => mayAct(reason)).map(({ url }) => url),
   };
-}
-
-export async function diff(dir: string, id: number) {
-  const { pageDiff } = await import('../../engine/ledger/diff.ts');
-  return readStore(dir, (store) => pageDiff(store, id));
 }
 
 /** The pictures of a page that failed the proof, as `data:` addresses. */
@@ -144,7 +145,18 @@ export async function search(dir: string, words: string, { onProgress }: Monitor
 }
 
 /** Without `format`, the path's ending decides. `page` is the typed address of the one page to export. */
-export async function exportCopy(dir: string, to: string, monitor: Monitor, format?: ExportFormat, page?: string) {
+export async function exportCopy(
+  dir: string,
+  to: string,
+  monitor: Monitor,
+  format?: ExportFormat,
+  page?: string,
+  run?: number,
+): Promise<ExportResult & { format: ExportFormat }> {
+  if (run !== undefined) {
+    const { withPastCopy } = await import('./past-copy.ts');
+    return withPastCopy(dir, run, to, (past) => exportCopy(past, to, monitor, format, page));
+  }
   const exporting = await import('../../engine/export/export.ts');
   format ??= page === undefined ? exporting.formatOf(to) : 'html';
   const [id] = page === undefined ? [] : await findIds(dir, [page], 'saved');

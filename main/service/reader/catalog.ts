@@ -68,7 +68,7 @@ export class Catalog {
 
   /** The charset that the site's header gave. A page saved after its scripts ran is always UTF-8. */
   charsetOf(row: AddressRow): string | undefined {
-    return this.#store.responses.wasRendered(row.id) ? 'utf-8' : charsetOf(this.#store.responses.headers(row.id));
+    return this.#store.captures.wasRendered(row.id) ? 'utf-8' : charsetOf(this.#store.captures.headers(row.id));
   }
 }
 

@@ -1,9 +1,12 @@
 import { liveAddress } from '../../../../app/hash-routes.ts';
 import type { GapGroup, ProofFault, Verification } from '../../../../app/ledger.ts';
-import type { Reason } from '../../../../app/reasons.ts';
+import { BROKEN_ON_SITE, type Reason } from '../../../../app/reasons.ts';
+import type { Addresses } from '../addresses.ts';
 import type { Database } from '../database.ts';
+import { HAS_FAILED } from '../offers.ts';
 import { PRIVATE_FOLDER, screenshotsOf } from '../private-path.ts';
-import type { Meta } from '../rows.ts';
+import type { AddressRow, Meta } from '../rows.ts';
+import { WAS_NOT_READ } from '../sitemaps.ts';
 
 export const EXAMPLES_PER_GROUP = 5;
 
@@ -67,25 +70,66 @@ const failedPages = (db: Database): FailedPage[] =>
     )
     .map(({ id, url, fault }) => ({ id, url, lacks: JSON.parse(fault) }));
 
+function grouped(rows: { url: string; reason: Reason }[]): GapGroup[] {
+  return Array.from(
+    Map.groupBy(rows, ({ reason }) => reason),
+    ([reason, members]) => ({
+      reason,
+      count: members.length,
+      examples: members.slice(0, EXAMPLES_PER_GROUP).map(({ url }) => ({ url, referrer: null })),
+    }),
+  );
+}
+
+/** The user asked for these by name, so it is no excuse that they are broken or closed to copiers. */
+function missedStarts(db: Database, addresses: Addresses): { url: string; reason: Reason }[] {
+  return db
+    .all<AddressRow>(
+      "SELECT * FROM addresses WHERE source = 'start' AND referrer IS NULL AND (state <> 'saved' OR folded)",
+    )
+    .flatMap((start) => {
+      const { state, reason } = addresses.destination(start);
+      const isMissed =
+        reason &&
+        (BROKEN_ON_SITE.includes(reason) ||
+          reason === 'robots' ||
+          (state === 'rejected' && reason !== 'type-not-allowed'));
+      return isMissed ? { url: start.url, reason } : [];
+    });
+}
+
+/** Saved files that the last update could not check. They are whole, but may be out of date. */
+export const uncheckedGaps = (db: Database): GapGroup[] =>
+  grouped(
+    db.all(
+      `SELECT a.url, o.reason FROM offers o JOIN addresses a USING (id) WHERE ${HAS_FAILED} AND a.category = 'saved'`,
+    ),
+  );
+
 /** What we could not get. This alone decides a run's ending, and it opens no file. */
-export function realGaps(db: Database): GapGroup[] {
+export function realGaps(db: Database, addresses: Addresses): GapGroup[] {
   const gaps = [
     ...byReason(db, 'failed'),
     ...heldOpen(db),
-    ...byReason(db, 'saved', "a.reason IN ('render-failed', 'maybe-as-guest')"),
+    ...byReason(db, 'saved', "a.reason IN ('render-failed', 'maybe-as-guest', 'same-notice')"),
     ...proofGaps(failedPages(db)),
     ...byReason(db, 'rejected', `${REAL} AND a.use != 'page' AND NOT ${UNWANTED}`),
   ];
+  gaps.push(
+    ...grouped(missedStarts(db, addresses)),
+    ...grouped(db.all(`SELECT url, 'sitemap-unread' AS reason FROM sitemaps WHERE ${WAS_NOT_READ}`)),
+  );
   const count = tally(db, 'waiting');
   if (count > 0) gaps.push({ reason: 'not-fetched', count, examples: examples(db, "a.category = 'waiting'") });
   return gaps;
 }
 
 /** What the copy lacks according to the ledger, without a look at the folder. */
-export function ledgerGaps(db: Database): Verification {
+export function ledgerGaps(db: Database, addresses: Addresses): Verification {
   return {
     files: tally(db, 'saved'),
-    gaps: realGaps(db),
+    gaps: realGaps(db, addresses),
+    edited: byReason(db, 'saved', "a.reason = 'edited'"),
     brokenOnSite: [
       ...byReason(db, 'broken'),
       ...byReason(db, 'rejected', `${REAL} AND a.use = 'page' AND NOT ${UNWANTED}`),

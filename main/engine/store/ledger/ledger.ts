@@ -8,7 +8,7 @@ import type { AddressRow } from '../rows.ts';
 import type { MetaTable } from '../small-tables.ts';
 import { foldedWithout, leftOutByDecision } from './decisions.ts';
 import { duplicateRows, variantsOf } from './duplicates.ts';
-import { ledgerGaps, realGaps } from './gaps.ts';
+import { ledgerGaps, realGaps, uncheckedGaps } from './gaps.ts';
 import { matching } from './matching.ts';
 import { idsInOrder, queryOf, type TabQuery } from './tabs.ts';
 
@@ -73,11 +73,11 @@ export class Ledger {
   }
 
   gaps(): GapGroup[] {
-    return realGaps(this.#db);
+    return [...realGaps(this.#db, this.#addresses), ...uncheckedGaps(this.#db)];
   }
 
   verification(): Verification {
-    return ledgerGaps(this.#db);
+    return ledgerGaps(this.#db, this.#addresses);
   }
 
   /** The settings that the rows follow. A project that has never run has none, and no rows. */

@@ -1,6 +1,7 @@
 import type { LedgerQuery, LedgerRows, LedgerTab } from '../../../../app/ledger.ts';
 import type { Counts } from '../../../../app/progress.ts';
 import type { Database } from '../database.ts';
+import { LAST_UPDATE } from '../history.ts';
 import { IS_VARIANT } from './duplicates.ts';
 
 /** How one tab is read. In all of its SQL the tab's table is called `a`. */
@@ -67,6 +68,9 @@ const problems = (categories: ('failed' | 'broken')[]): TabQuery<LedgerRows['pro
 /** Kept out of the duplicates' GROUP BY, which it would make twice as slow when no sort needs it. */
 const ofGroup = (value: string): string =>
   `(SELECT ${value} FROM addresses INDEXED BY variants WHERE key = a.key AND ${IS_VARIANT})`;
+
+const HELD = 'EXISTS (SELECT 1 FROM offers WHERE id = a.id AND capture NOT NULL)';
+const WAS_TAKEN = `(a.kind = 'kept' AND address.capture <> a.wasCapture AND NOT ${HELD})`;
 
 const TABS: { [Tab in LedgerTab]: TabQuery<LedgerRows[Tab]> } = {
   // A group goes by the id of any of its folded addresses.
@@ -151,22 +155,26 @@ const TABS: { [Tab in LedgerTab]: TabQuery<LedgerRows[Tab]> } = {
   changes: listed<LedgerRows['changes']>(
     {
       from: 'changes a LEFT JOIN addresses address ON address.id = a.id',
-      conditions: ['a.kind IS NOT NULL'],
-      order: '1',
+      conditions: [`a.run = ${LAST_UPDATE} AND a.kind IS NOT NULL`],
+      order: 'a.amount DESC, a.id',
       texts: ['address.url', 'address.title', 'a.kind'],
       reason: 'a.reason',
     },
     {
       url: 'address.url',
       referrer: '(SELECT url FROM addresses WHERE id = address.referrer)',
-      kind: 'a.kind',
+      // A held version may have been taken since.
+      kind: `iif(${WAS_TAKEN}, 'changed', a.kind)`,
+      amount: 'a.amount',
+      held: HELD,
+      movedFrom: '(SELECT url FROM addresses WHERE id = a.movedFrom)',
       path: 'address.path',
       title: 'address.title',
-      reason: 'a.reason',
-      hasDiff: `a.kind = 'changed' AND address.type IN ('text/html', 'application/xhtml+xml')
-        AND EXISTS (SELECT 1 FROM previous_responses WHERE id = a.id AND body IS NOT NULL)`,
+      reason: `iif(${WAS_TAKEN}, NULL, a.reason)`,
+      hasDiff: `address.type IN ('text/html', 'application/xhtml+xml') AND (a.kind IN ('changed', 'moved') OR ${WAS_TAKEN}
+        OR EXISTS (SELECT 1 FROM offers WHERE id = a.id AND capture NOT NULL))`,
     },
-    ['hasDiff'],
+    ['hasDiff', 'held'],
   ),
 };
 

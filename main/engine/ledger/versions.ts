@@ -1,0 +1,82 @@
+import { Refusal } from '../../../app/errors.ts';
+import type { Difference, Version } from '../../../app/history.ts';
+import { Comparison } from '../compare/comparison.ts';
+import { isAvailable } from '../mirror/versions.ts';
+import type { AddressRow, CaptureRow } from '../store/rows.ts';
+import type { Store } from '../store/store.ts';
+
+/** The run that a typed number or date means. A day without a time means its end, or with `isBefore` its start. */
+export function runAt({ history }: Store, typed: string, isBefore = false): number {
+  const text = typed.trim();
+  const isDay = /^\d{4}-\d\d-\d\d$/.test(text);
+  if (/^\d+$/.test(text)) {
+    if (history.byId(Number(text))) return Number(text);
+    throw new Refusal('bad-input', `This copy has no run ${text}. "sitefold history" lists its runs.`);
+  }
+  const moment = /^\d{4}-\d\d-\d\d(?:$|[T ])/i.test(text)
+    ? Date.parse(isDay ? `${text}T${isBefore ? '00:00' : '23:59:59.999'}` : text.toUpperCase())
+    : Number.NaN;
+  if (Number.isNaN(moment))
+    throw new Refusal('bad-input', `"${text}" is neither a run's number nor a date such as 2031-05-17.`);
+  const run = history.lastBefore(isBefore ? moment : moment + 1);
+  if (!run)
+    throw new Refusal(
+      'nothing-to-do',
+      `This copy has nothing from ${isBefore ? 'before ' : ''}${text}${isBefore ? '' : ' or before'}.`,
+    );
+  return run.id;
+}
+
+/** The version that the folder showed at the end of a run. Without one, the version that it shows. */
+export function versionAt(store: Store, id: number, run?: number): CaptureRow | undefined {
+  const [standing] = run === undefined ? [] : store.history.after(run, id);
+  const version = store.captures.byId(standing ? standing.wasCapture : store.addresses.byId(id)?.capture);
+  return version?.body ? version : undefined;
+}
+
+/** Oldest first. */
+export function versionsOf(store: Store, id: number): Version[] {
+  const [row, offer] = [store.addresses.byId(id), store.offers.of(id)];
+  return store.captures.versionsOf(id).map((version) => {
+    const { run, fetchedAt, title, type, form, body } = version;
+    const state =
+      version.id === row?.capture
+        ? 'shown'
+        : version.id === offer?.capture
+          ? 'held'
+          : isAvailable({ store }, version)
+            ? 'earlier'
+            : 'lost';
+    const [at, bytes] = [new Date(fetchedAt ?? 0).toISOString(), store.captures.body(body)?.size ?? 0];
+    return {
+      id: version.id,
+      run,
+      at,
+      title,
+      type,
+      bytes,
+      state,
+      isEdit: form === 'edit',
+      reason: state === 'held' ? (offer?.reason ?? null) : null,
+    };
+  });
+}
+
+/** How the copy after one run differs from that after another, or from today's. The largest changes come first. */
+export function differences(store: Store, from: number, to?: number): Difference[] {
+  const comparison = new Comparison(
+    store,
+    (id) => versionAt(store, id, to),
+    (id) => versionAt(store, id, from),
+  );
+  const found = store.history.after(Math.min(from, to ?? from)).flatMap(({ id }): Difference[] => {
+    const { url, origin } = store.addresses.byId(id) as AddressRow;
+    const [old, current] = [versionAt(store, id, from), versionAt(store, id, to)];
+    if (old?.body === current?.body && old?.snapshot === current?.snapshot) return [];
+    if (!old || !current) return [{ url, kind: old ? 'gone' : 'new', amount: 0 }];
+    const [before, after] = [comparison.pageOf(old), comparison.pageOf(current)];
+    const amount = before && after ? comparison.of(origin, before, after).amount : 1;
+    return amount > 0 ? [{ url, kind: 'changed', amount }] : [];
+  });
+  return found.sort((a, b) => b.amount - a.amount);
+}
