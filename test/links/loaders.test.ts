@@ -88,3 +88,10 @@ test('scripts that a loader holds back under a made-up type run by themselves', 
   expect(rewritten(page)).toBe(page.replaceAll('4f1c9a7e-', ''));
   expect(found(page)).toEqual(['script ./b.js']);
 });
+
+test('a data file that a page fetches by name is more than a guess', () => {
+  expect(found('<script>fetch("/d/1.json"); fetch("/d/2.json", { method: "PUT" })</script>')).toEqual([
+    'tentative asset /d/1.json',
+    'guess asset /d/2.json',
+  ]);
+});

@@ -1,10 +1,11 @@
 import type { Source } from './source.ts';
 
-/** A lookup in a table of strings, with a script's or a stylesheet's extension close behind. */
-const MAY_HOLD_TABLE = /["'`]\s*\}\s*\)?\s*\[\w+\][^;]{0,40}?\.(?:m?js|css)\b/;
+/** A lookup in a table, with a script's or a stylesheet's extension close behind. */
+const MAY_HOLD_TABLE = /\}\s*\)?\s*\[\w+\][^;]{0,40}?\.(?:m?js|css)\b/;
+const END_OF_NAME = /\.(?:m?js|css)(?=\\?["'`])/g;
+const LONGEST_NAME = 300;
 /** A relative path whose file name carries a content hash, as bundlers write them. */
-const HASHED_PATH =
-  /["'`]((?:[\w@~%[\]().-]{1,100}\/){1,12}[\w@~%[\]().-]{0,100}?(?=[\w-]{0,63}[\dA-Z])[\w-]{8,64}(?:\.\w{1,10})?\.(?:m?js|css))\\?["'`]/g;
+const HASHED_PATH = /^\w[\w@~%[\]()./-]*\/[^/\s]*?(?=[\w-]{0,63}[\dA-Z])[\w-]{8,64}(?:\.\w{1,10})?\.\w+$/;
 
 let chunksInTables: ((code: string) => string[]) | undefined;
 
@@ -16,9 +17,11 @@ export async function chunkParserReady(): Promise<void> {
 /** The names of the further files that a bundle may load, as seen from a folder that it does not spell out. */
 export function findChunks(source: Source): string[] {
   const code = source.view.toString('latin1');
-  const listed = Array.from(code.matchAll(HASHED_PATH), (match) => match[1] as string).filter(
-    (path) => !path.startsWith('.'),
-  );
+  const listed = Array.from(code.matchAll(END_OF_NAME), ({ 0: ending, index }) => {
+    const before = code.slice(Math.max(0, index - LONGEST_NAME), index);
+    const quote = Math.max(...['"', "'", '`'].map((mark) => before.lastIndexOf(mark)));
+    return quote < 0 ? '' : before.slice(quote + 1) + ending;
+  }).filter((path) => HASHED_PATH.test(path));
   return [...new Set([...listed, ...((MAY_HOLD_TABLE.test(code) && chunksInTables?.(code)) || [])])];
 }
 

@@ -122,7 +122,8 @@ export class Findings {
   guess(value: string, use: LinkUse): boolean {
     if (this.guesses >= MOST_GUESSES) return false;
     const known = this.references.length;
-    if (!this.indexes.get(roleOf(use))?.has(value)) this.indexOf(value, roleOf(use, 'guess'));
+    if (![roleOf(use), roleOf(use, 'tentative')].some((role) => this.indexes.get(role)?.has(value)))
+      this.indexOf(value, roleOf(use, 'guess'));
     this.guesses += this.references.length - known;
     return true;
   }

@@ -13,7 +13,7 @@ import {
   TAKES_BACKGROUND,
 } from './html-roles.ts';
 import { findInImportMap, type MappedFolders } from './json.ts';
-import { findImports, guessAssets, guessPage, guessPages } from './script.ts';
+import { findFetchedFiles, findImports, guessAssets, guessPage, guessPages } from './script.ts';
 import { needsReplay, ScriptingNotes, Trait } from './scripting.ts';
 import { partOf, type Source, unescapedPartOf, wholeText } from './source.ts';
 import { joinAddress, Syntax } from './syntax.ts';
@@ -303,7 +303,9 @@ export class MarkupFinder {
     const src = tag.attribute('src');
     if (src) return this.scripting.loads(this.textOf(src));
     const code = this.content();
-    this.scripting.runs(code.view.toString('latin1'));
+    const text = code.view.toString('latin1');
+    this.scripting.runs(text);
+    findFetchedFiles(text, findings);
     if (type === 'module') findImports(code, findings, this.mappedFolders);
     guessAssets(code, findings);
   }

@@ -20,6 +20,8 @@ const ASSET_LITERAL = new RegExp(
 const PAGE_PATH = String.raw`((?:\.\.?/){0,8}\w[\w./-]{0,200}\.html?)(?:#[\w.-]{0,200})?`;
 const PAGE_LITERAL = new RegExp(String.raw`(["'])${PAGE_PATH}\1`, 'g');
 const PAGE_VALUE = new RegExp(`^${PAGE_PATH}$`);
+const FETCHED_FILE =
+  /\b(?:fetch|getJSON)\(\s*(["'`])(?!\/\/)([\w./~@%+-]{1,200}\.(?:json|geojson|csv|tsv|md|txt))\1\s*\)/g;
 const MOST_PAGE_GUESSES = 50;
 const DEEPEST_MAPPED_FOLDER = 16;
 
@@ -79,6 +81,11 @@ export function guessAssets(source: Source, findings: Findings): void {
     const value = source.text(index + 1, index + 1 + path.length);
     if (!findings.guess(value, useOfName(value) ?? 'asset')) return;
   }
+}
+
+/** Notes the data files that a page's own script plainly asks for. Every page may have one, so they are no mere guesses. */
+export function findFetchedFiles(code: string, findings: Findings): void {
+  for (const { 2: path = '' } of code.matchAll(FETCHED_FILE)) findings.imply(path, 'asset');
 }
 
 /** Notes the pages that a script file names. Some manuals have their whole menu in one. */

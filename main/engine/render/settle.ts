@@ -26,6 +26,8 @@ const WHILE_EMPTY = { skipMs: 10_000, stepMs: 500, quietLooks: 1 };
 const AFTER_SCROLL = { skipMs: 500, stepMs: 250, quietLooks: 1 };
 /** Requests that lead to further requests, time after time, are a feed or a poll. */
 const MOST_WAVES = 25;
+/** In how many steps a long page is scrolled through. What it waits to see on screen is visited either way. */
+const SCREENS = { snapshot: 40, glance: 4 };
 const BLANK_LOOKS = 15;
 /** About as much as "Loading, please wait". */
 const PLACEHOLDER_SUBSTANCE = 30;
@@ -81,6 +83,7 @@ export async function settle(
   traffic: Traffic,
   limits: Limits,
   isLeaving: () => boolean,
+  isForSnapshot: boolean,
 ): Promise<boolean> {
   const { calm, hasTime, isLoaded } = waiter(ask, traffic, limits);
   await calm(AFTER_LOAD);
@@ -93,6 +96,7 @@ export async function settle(
     await sleep(100);
     await calm(AFTER_SCROLL);
   }
-  while (hasTime() && (await ask('scroll'))) await calm(AFTER_SCROLL);
+  while (hasTime() && (await ask('scroll', isForSnapshot ? SCREENS.snapshot : SCREENS.glance)))
+    await calm(AFTER_SCROLL);
   return isLoaded();
 }

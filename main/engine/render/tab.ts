@@ -264,7 +264,13 @@ export class Tab {
     this.#visit = visit;
     const { errorText } = await this.#command<{ errorText?: string }>('Page.navigate', { url: live });
     if (errorText) throw new Error(`The browser could not show the page (${errorText})`);
-    const isLoaded = await settle(this.#ask, visit.traffic, this.#limits, () => visit.leavingFor !== undefined);
+    const isLoaded = await settle(
+      this.#ask,
+      visit.traffic,
+      this.#limits,
+      () => visit.leavingFor !== undefined,
+      !wishes.skipSnapshot,
+    );
     if (!isLoaded) throw new Error('The page never finished loading');
     return visit;
   }

@@ -8,6 +8,27 @@ const PLACE_PROPERTIES = new Set(['location', 'href', 'baseURI', 'URL', 'documen
 const MAY_NEED_EDITS = /\blocation\b|\.(?:href|baseURI|URL|documentURI)\b|\bimport\b|\bfrom\s*["']/;
 const OPTIONS: Options = { ecmaVersion: 'latest', preserveParens: true, allowReturnOutsideFunction: true };
 
+/** A search index is often megabytes of JSON inside one call or assignment, and is quick to tell. */
+function isData(code: string): boolean {
+  const start = /^(?:var |let |const )?[\w$.]{1,100}\s*[(=]\s*(?=[[{])/.exec(code)?.[0].length;
+  try {
+    return (
+      start !== undefined &&
+      !code.slice(0, start).includes('location') &&
+      Boolean(
+        JSON.parse(
+          code
+            .slice(start)
+            .trimEnd()
+            .replace(/\)?;?$/, ''),
+        ),
+      )
+    );
+  } catch {
+    return false;
+  }
+}
+
 function parseEither(code: string): AnyNode {
   try {
     return parse(code, OPTIONS);
@@ -44,7 +65,7 @@ function followsNew(path: AnyNode[]): boolean {
  * without quotes, but for `url`: the script's own address, which an inline script lacks.
  */
 export function scriptEdits(code: string, url?: string): Edit[] {
-  if (!MAY_NEED_EDITS.test(code)) return [];
+  if (!MAY_NEED_EDITS.test(code) || isData(code)) return [];
   const edits: Edit[] = [];
   const base = url === undefined ? 'null' : JSON.stringify(url);
   const replace = (start: number, end: number, text: string): void => void edits.push({ start, end, text });

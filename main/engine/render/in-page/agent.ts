@@ -23,8 +23,8 @@ export interface Agent extends Presser {
   /** Winds the clock on by `step`, or further to a timer due `within` that time. Returns the time skipped. */
   skip(step: number, within: number | null): Promise<number>;
   includeLongTimers(): void;
-  /** Makes the next move. False when there is none left. */
-  scroll(): boolean;
+  /** Makes the next move, of about so many `screens` down the page. False when there is none left. */
+  scroll(screens: number): boolean;
   /** Roughly how much there is to see, in characters. */
   substance(): number;
   sight(): Sight;
@@ -111,7 +111,7 @@ function createAgent(parts: typeof PARTS, constants: typeof CONSTANTS): Agent {
   const clock = parts.installClock();
   const activity = parts.installActivity(parts.wrap, clock);
   const records = parts.installRecords(parts.wrap, activity.watch);
-  const moves = parts.scrollThrough(activity, records);
+  let moves: Generator<void> | undefined;
 
   return {
     async look() {
@@ -151,7 +151,10 @@ function createAgent(parts: typeof PARTS, constants: typeof CONSTANTS): Agent {
       dispatchEvent(new PopStateEvent('popstate'));
       return href;
     },
-    scroll: () => !moves.next().done,
+    scroll(screens) {
+      moves ??= parts.scrollThrough(activity, records, screens);
+      return !moves.next().done;
+    },
     substance() {
       const pictures = document.querySelectorAll('body :is(img, svg, canvas, video, iframe), frame').length;
       const hosts = [...document.querySelectorAll('body *')].filter((element) => element.shadowRoot).length;

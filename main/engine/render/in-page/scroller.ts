@@ -5,8 +5,7 @@ import type { Records } from './records.ts';
  * Shows the page to itself a screen at a time, then returns to the top. It yields after each move, so that the
  * page can react. Both the moves and the times that the page may grow at its end are capped.
  */
-export function* scrollThrough(activity: Activity, records: Records): Generator<void> {
-  const MOST_SCREENS = 40;
+export function* scrollThrough(activity: Activity, records: Records, screens: number): Generator<void> {
   const MOST_GROWTHS = 15;
   const MOST_VISITS = 30;
   const all = [...document.querySelectorAll('body, body *')];
@@ -31,11 +30,11 @@ export function* scrollThrough(activity: Activity, records: Records): Generator<
 
   for (const panel of panels.slice(0, 4)) {
     let growths = 0;
-    for (let moves = 0; moves < MOST_SCREENS * 2 && growths < MOST_GROWTHS; moves++) {
+    for (let moves = 0; moves < screens + 40 && growths < MOST_GROWTHS; moves++) {
       const { scrollTop, scrollHeight, clientHeight } = panel;
       if (scrollTop + clientHeight >= scrollHeight - 1) break;
       noteStart(panel);
-      panel.scrollTo({ top: scrollTop + Math.max(clientHeight, scrollHeight / MOST_SCREENS), behavior: 'instant' });
+      panel.scrollTo({ top: scrollTop + Math.max(clientHeight, scrollHeight / screens), behavior: 'instant' });
       if (panel.scrollTop === scrollTop) break;
       noteSeen();
       yield;

@@ -6,6 +6,8 @@ export interface LinkerHost {
   fetch(specifier: string, from: string | null): Promise<Piece | undefined>;
   /** Gives names to modules that are imported before they have an address, as happens in a cycle. */
   name(imports: Record<string, string>): void;
+  /** Has a blob read now, rather than when the one that imports it has been. */
+  preload?(address: string): void;
 }
 
 interface Module {
@@ -16,6 +18,9 @@ interface Module {
 
 const STATIC_IMPORT = new RegExp(`(["'])${IMPORT_MARK}(.*?)\\1`, 'g');
 const isNative = (specifier: string): boolean => /^(blob|data):/.test(specifier);
+/** A module may import JSON or a stylesheet. */
+const dataTypeOf = ({ headers: { 'content-type': type } }: Piece): string | undefined =>
+  /json|css/.test(type ?? '') ? type : undefined;
 // Out of the bundler's sight, which would make this a load of one of its own chunks.
 const importNatively = new Function('url', 'options', 'return import(url, options)') as (
   url: string,
@@ -73,8 +78,8 @@ export class Linker {
       if (module.address) return module.address;
       if (open.has(module)) return named.add(module) && nameOf(module);
       open.add(module);
-      const { text = '', url, headers } = module.piece;
-      const type = /json|css/.test(headers['content-type'] ?? '') ? headers['content-type'] : undefined;
+      const { text = '', url } = module.piece;
+      const type = dataTypeOf(module.piece);
       const linked = text.replace(STATIC_IMPORT, (_, __, each) =>
         JSON.stringify(link(graph.get(module)?.get(each) ?? each)),
       );
@@ -87,7 +92,9 @@ export class Linker {
       const address = link(result.value);
       return (options?: object) => importNatively(address, options);
     });
+    // A browser that has begun to load a module takes no names for it any more.
     if (named.size > 0) this.#host.name(Object.fromEntries([...named].map((module) => [nameOf(module), link(module)])));
+    for (const { address, piece } of graph.keys()) if (address && !dataTypeOf(piece)) this.#host.preload?.(address);
     return runs;
   }
 }

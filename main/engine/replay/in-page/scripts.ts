@@ -59,6 +59,11 @@ const linker = new Linker({
     if (!piece) noteMissed(target ?? specifier, 'script', from);
     return piece;
   },
+  preload(address) {
+    const link = Object.assign(document.createElement('link'), { rel: 'modulepreload' });
+    setAttribute.call(link, 'href', address);
+    document.documentElement.appendChild(link).remove();
+  },
   name: (imports) => addScript({ type: 'importmap', text: JSON.stringify({ imports }) }),
 });
 
