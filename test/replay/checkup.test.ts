@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { openInstalledBrowser } from '../../main/engine/render/chrome.ts';
+import { proverWith } from '../../main/engine/replay/prove-copy.ts';
 import { verifyCopy } from '../../main/engine/verify/verify.ts';
 import { js, json } from '../render/support.ts';
 import { copy } from '../support/copy.ts';
@@ -109,7 +110,10 @@ test('a page that its scripts destroy is saved without them, and one that stays 
   for (const path of Object.values(gaps[0].examples[0].proof.screenshots)) {
     expect(readFileSync(join(made.dir, path), 'latin1')).toMatch(/^.PNG/);
   }
-  expect(await verifyCopy(made.dir, undefined, openInstalledBrowser)).toMatchObject({ opened: 4, gaps: [gap] });
+  expect(await verifyCopy(made.dir, undefined, proverWith(openInstalledBrowser))).toMatchObject({
+    opened: 4,
+    gaps: [gap],
+  });
 });
 
 test('a page whose content only a POST would bring is a gap, and one that merely reports by POST is none', async () => {

@@ -2,7 +2,7 @@
 import type { LinkUse } from '../../../app/link-use.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
 import { postedQuery } from '../download/posted-queries.ts';
-import { isCacheBuster } from '../replay/format.ts';
+import { isCacheBuster } from './conventions.ts';
 import type { Control, ControlKind } from './in-page/presser.ts';
 import type { AskPage } from './settle.ts';
 

@@ -1,8 +1,9 @@
 /** What the files in `_sitefold/` hold. The engine writes them and the script in the page reads them. */
+import { isCacheBuster } from '../render/conventions.ts';
+
+export { LARGEST_STORED_VALUE, RUNTIME } from '../render/conventions.ts';
 
 export const REPLAY_FOLDER = '_sitefold';
-/** The one global that replay adds. Rewritten scripts and pieces call it. */
-export const RUNTIME = '__sitefold';
 /** Starts the specifier of a static import, which is replaced with a blob's address when the module is linked. */
 export const IMPORT_MARK = 'sitefold-import:';
 /** The types that keep the browser from acting on a page's modules and import maps itself. */
@@ -42,14 +43,6 @@ export function hashOf(text: string, seed = 0x811c9dc5): number {
   return hash >>> 0;
 }
 
-const CLOCK_SLACK_MS = 15 * 60_000;
-
-/** The time of asking or a random number, which a script adds only to get past caches. */
-export function isCacheBuster(value: string, now: number): boolean {
-  if (/^0\.\d{8,}$/.test(value)) return true;
-  return /^\d{10}(\d{3})?$/.test(value) && Math.abs(Number(value.padEnd(13, '0')) - now) < CLOCK_SLACK_MS;
-}
-
 /** Equal for the ways in which a script may spell an address that it asks for at the time `now`. */
 export function keyOf({ host, pathname, searchParams }: URL, now: number, body?: string): string {
   const path = pathname.replace(/\/(index\.html?)?$/, '').replace(/%[\da-f]{2}/gi, (code) => {
@@ -61,6 +54,3 @@ export function keyOf({ host, pathname, searchParams }: URL, now: number, body?:
   const posted = body === undefined ? '' : `#${hashOf(body).toString(36)}${hashOf(body, 1).toString(36)}`;
   return `${host}${path}${query.length > 0 ? `?${query.join('&')}` : ''}${posted}`;
 }
-
-/** Loaders that keep code in `localStorage` ask for whatever they lack, which no recording could foresee. */
-export const LARGEST_STORED_VALUE = 65_536;

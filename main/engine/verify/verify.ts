@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { Refusal } from '../../../app/errors.ts';
 import type { GapGroup, Verification } from '../../../app/ledger.ts';
+import type { Settings } from '../../../app/project.ts';
 import type { Reason } from '../../../app/reasons.ts';
 import { isScannable } from '../links/scan.ts';
 import { DASH } from '../links/streams.ts';
 import { conditionOf } from '../mirror/edits.ts';
 import { readProject } from '../project.ts';
-import type { OpenBrowser } from '../render/devtools.ts';
 import { explainFault } from '../store/faults.ts';
 import { EXAMPLES_PER_GROUP, type FailedPage, proofGaps } from '../store/ledger/gaps.ts';
 import { isLocked } from '../store/lock.ts';
@@ -22,6 +22,13 @@ export interface FolderVerification extends Verification {
   /** The pages that have just failed the proof, for the repair job to try again. */
   failed?: FailedPage[];
 }
+
+/** Opens a sample of the pages from the folder, and tells which of them fail. */
+export type Prover = (
+  dir: string,
+  store: Store,
+  settings: Settings,
+) => Promise<{ opened: number; failed: FailedPage[] }>;
 
 function addGap(gaps: GapGroup[], reason: Reason, example: GapGroup['examples'][number]): void {
   const group = gaps.find((other) => other.reason === reason) ?? { reason, count: 0, examples: [] };
@@ -45,11 +52,7 @@ const isEdited = (dir: string, store: Store, row: SavedRow): boolean =>
   sizeOnDisk(dir, row.path) !== undefined && conditionOf(store, row, join(dir, row.path)) === 'edited';
 
 /** Reads every file of the copy, follows the links in them, and adds what the ledger knows to be lacking. */
-export async function verifyCopy(
-  dir: string,
-  onProgress?: OnProgress,
-  proveWith?: OpenBrowser,
-): Promise<FolderVerification> {
+export async function verifyCopy(dir: string, onProgress?: OnProgress, prove?: Prover): Promise<FolderVerification> {
   const { settings } = readProject(dir);
   if (isLocked(dir)) throw new Refusal('project-busy', `${dir} is being copied. Stop it, or wait for it to finish.`);
   using store = Store.read(dir);
@@ -97,9 +100,8 @@ export async function verifyCopy(
       const found = await inspect(dir, file, false);
       if (found instanceof HarmedFile) addGap(result.gaps, found.reason, { url: file.path, referrer: null });
     }
-    if (!proveWith) return result;
-    const { opened, faults } = await (await import('./prove.ts')).proveCopy(dir, store, settings, proveWith);
-    const failed = faults.map(({ row: { id, url }, difference: { lacks } }) => ({ id, url, lacks }));
+    if (!prove) return result;
+    const { opened, failed } = await prove(dir, store, settings);
     const gaps = [...result.gaps.filter(({ reason }) => reason !== 'fails-offline'), ...proofGaps(failed)];
     return { ...result, opened, failed, gaps };
   } catch (error) {

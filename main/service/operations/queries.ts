@@ -135,7 +135,8 @@ export async function screenshots(dir: string, id: number): Promise<{ site?: str
 /** `repair` is the job that would close the gaps. */
 export async function verify(dir: string, { onProgress }: Monitor, proveWith?: OpenBrowser) {
   const { verifyCopy } = await import('../../engine/verify/verify.ts');
-  const { damaged, failed, ...verification } = await verifyCopy(dir, onProgress, proveWith);
+  const prove = proveWith && (await import('../../engine/replay/prove-copy.ts')).proverWith(proveWith);
+  const { damaged, failed, ...verification } = await verifyCopy(dir, onProgress, prove);
   return { verification, repair: { kind: 'repair', damaged, failed } as const };
 }
 

@@ -2,13 +2,13 @@
  * The functions in this folder run inside the page being rendered. They travel there as source text, so each
  * uses nothing from outside its own body but its arguments and the browser's globals.
  */
-import { LARGEST_STORED_VALUE, RUNTIME } from '../../replay/format.ts';
-import { isSearchBox } from '../../replay/in-page/search-box.ts';
+import { LARGEST_STORED_VALUE, RUNTIME } from '../conventions.ts';
 import { installActivity } from './activity.ts';
 import { installClock } from './clock.ts';
 import { createPresser, type Presser } from './presser.ts';
 import { installRecords, wrap } from './records.ts';
 import { scrollThrough } from './scroller.ts';
+import { isSearchBox } from './search-box.ts';
 import { type Serialized, serialize } from './serialize.ts';
 import { everyElement, type Sight, watchSight } from './sight.ts';
 import { styleReader } from './styles.ts';

@@ -25,14 +25,21 @@ export function everyElement(selector: string): Element[] {
 export function watchSight(every: typeof everyElement, runtime: string): () => Sight {
   const MOST_CHARACTERS = 1_000_000;
   const errors = new Set<string>();
-  const note = (problem: unknown): unknown => errors.size < 20 && errors.add(String(problem).slice(0, 200));
-  addEventListener('error', (event) => event instanceof ErrorEvent && note(event.message));
+  const note = (problem: unknown): void => {
+    // Counters and advertisements from other sites fail in many ways without a network, and nobody misses them.
+    const from = /https?:\/\/[^/\s]+/.exec(String((problem as Error | undefined)?.stack).replace(/.*/, ''))?.[0];
+    if (errors.size < 20 && (!from || from === window.origin)) errors.add(String(problem).slice(0, 200));
+  };
+  addEventListener('error', (event) => event instanceof ErrorEvent && note(event.error ?? event.message));
   addEventListener('unhandledrejection', ({ reason }) => note(reason));
+  const isCounter = ({ naturalWidth, src }: HTMLImageElement): boolean => naturalWidth <= 1 && src.includes('?');
 
   return () => {
     const shadowed = every('*').flatMap((host) => [...(host.shadowRoot?.children ?? [])]);
     const shown = [document.body, ...shadowed].filter((part) => part?.checkVisibility());
-    const pictures = (every('img') as HTMLImageElement[]).filter((image) => image.checkVisibility());
+    const pictures = (every('img') as HTMLImageElement[]).filter(
+      (image) => image.checkVisibility() && !isCounter(image),
+    );
     return {
       text: shown
         // biome-ignore lint/performance/useDomNodeTextContent: only visible text counts

@@ -1,8 +1,9 @@
 /** Lets Sitefold's index answer the site's search box, when the site's own search lacks something. */
+
+import { liveSearchBoxOf, searchBoxOf } from '../../render/in-page/search-box.ts';
 import { findNow, here, missed } from './addresses.ts';
 import { load } from './pieces.ts';
 import type { SearchPanel } from './search.ts';
-import { liveSearchBoxOf, searchBoxOf } from './search-box.ts';
 
 /** How long the site's own search has, after the last key. */
 const PATIENCE_MS = 900;

@@ -1,11 +1,11 @@
 /** Shows what Sitefold's index finds, under a search box whose own search cannot work in the copy. */
 import { find, listingOf, readPiecesFrom } from '../../export/page/find.ts';
 import type { Listing } from '../../export/page/pieces.ts';
+import { liveSearchBoxOf } from '../../render/in-page/search-box.ts';
 import { snippetOf } from '../../search/snippet.ts';
 import { type Phrase, parseQuery } from '../../search/words.ts';
 import { RUNTIME, SEARCH_PATH } from '../format.ts';
 import { FOLDER, ROOT } from './pieces.ts';
-import { liveSearchBoxOf } from './search-box.ts';
 
 export interface SearchPanel {
   show(field: HTMLInputElement): void;
