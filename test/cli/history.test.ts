@@ -69,7 +69,7 @@ test.for(['format-1', 'format-2'])(
     const mount = (...args) => spawnSync('mount', [...args, disk]).status === 0;
     mkdirSync(disk);
     skip(!mount('-t', 'tmpfs', 'tmpfs'), 'mounting a disk needs root on Linux');
-    onTestFinished(() => void spawnSync('umount', [disk]));
+    onTestFinished(() => void spawnSync('umount', ['--lazy', disk]));
     cpSync(join(import.meta.dirname, '../fixtures', fixture), disk, { recursive: true });
     mount('-o', 'remount,ro');
     for (const [verb, ...rest] of [

@@ -1,7 +1,9 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { Database } from '../../main/engine/store/database.ts';
 import { FORMAT_VERSION } from '../../main/engine/store/schema.ts';
+import { Store } from '../../main/engine/store/store.ts';
 import { terminal } from '../support/cli.ts';
 import { filesOf } from '../support/copy.ts';
 import { page, serve, status } from '../support/site.ts';
@@ -52,6 +54,48 @@ describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith('format-'))
     await user.run('resume', 'copy', '--filter', '', '--proxy', proxy.url());
     expect(filesOf(dir)['orchard.test/index.html']).toContain('href="private/list/index.html"');
   });
+});
+
+test.each([
+  ['copy-1', 'first'],
+  ['update-1', 'second'],
+])('a run of format 1 that was killed (%s) is finished', async (fixture, harvest) => {
+  const { user, dir } = userWith(`killed/${fixture}`);
+  const proxy = await serve({ '/plums': page('plums', `<p>The ${harvest} harvest</p>`), '*': status(404) });
+  const harvests = () => Object.values(filesOf(dir)).flatMap((text) => text.match(/\w+(?= harvest)/) ?? []);
+  expect((await user.run('resume', 'copy', '--proxy', proxy.url())).status).toBe(0);
+  expect(harvests()).toEqual([harvest, harvest]);
+  await user.run('undo', 'copy');
+  expect([harvests(), (await user.run('verify', 'copy')).status]).toEqual([['first', 'first'], 0]);
+});
+
+test('a migration that is cut off at any statement leaves format 1 whole', () => {
+  const { dir } = userWith('format-1');
+  let left = 0;
+  for (const method of ['run', 'exec', 'value']) {
+    const real = Database.prototype[method];
+    const spy = vi.spyOn(Database.prototype, method).mockImplementation(function (...args) {
+      // Closing is all that a kill does to an open transaction.
+      if (left-- === 0) this.connection.close();
+      return real.apply(this, args);
+    });
+    onTestFinished(() => spy.mockRestore());
+  }
+  const opens = (statements) => {
+    left = statements;
+    try {
+      Store.write(dir).close();
+      return true;
+    } catch {
+      return false;
+    }
+  };
+  let cuts = 0;
+  while (!opens(cuts)) expect(++cuts).toBeLessThan(200);
+  left = -1;
+  using store = Store.read(dir);
+  expect(cuts).toBeGreaterThan(20);
+  expect(store.history.summaries()).toMatchObject([{ kind: 'copy' }, { changes: { new: 1, changed: 2, gone: 1 } }]);
 });
 
 test('a project of a newer format is refused', async () => {

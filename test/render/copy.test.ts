@@ -105,7 +105,7 @@ test('an update brings new data from an API on another host that wants a key', a
   expect(made.text(site.url())).toContain('New price');
 });
 
-test('an app sees only the cookies meant for scripts, and its trip to the sign-in halts the copy', async () => {
+test('an app sees only the cookies meant for scripts, and its trip to the sign-in is not saved as the page', async () => {
   const site = await serve({
     '/': APP,
     '/app.js': js(
@@ -124,7 +124,25 @@ test('an app sees only the cookies meant for scripts, and its trip to the sign-i
     };
   };
   const made = project(site);
-  expect(await made.run({ kind: 'copy' }, {}, signedIn('old'))).toMatchObject({ halt: 'signed-out' });
+  expect(await made.run({ kind: 'copy' }, {}, signedIn('old'))).toMatchObject({
+    ending: 'nothing',
+    failure: { reason: 'sign-in' },
+  });
   await made.run({ kind: 'copy' }, {}, signedIn('new'));
   expect(made.text(site.url())).toContain('>Hello token=new<');
+});
+
+test('a page whose data request failed is built again when the data comes', async () => {
+  const site = await serve({
+    '/': APP,
+    '/app.js': js(
+      `fetch('/data').then((reply) => reply.json()).catch(() => 'Could not load').then((text) => root.append(text));`,
+    ),
+    '/data': status(500),
+  });
+  const made = project(site, { retries: 0 });
+  expect((await made.run({ kind: 'copy' }, {}, withBrowser)).ending).toBe('gaps');
+  site.add({ '/data': file('application/json', '"Timetable"') });
+  expect((await made.run({ kind: 'copy' }, {}, withBrowser)).ending).toBe('ready');
+  expect(made.text(site.url())).toContain('>Timetable<');
 });

@@ -54,7 +54,11 @@ export function resultOf(
   const counts = store.ledger.counts();
   const gaps = store.ledger.gaps().reduce((sum, { count }) => sum + count, 0);
   const isUnfinished = counts.waiting > 0 || interruption?.halt !== undefined;
-  const ending = isUnfinished ? 'stopped' : counts.saved === 0 ? 'nothing' : gaps > 0 ? 'gaps' : 'ready';
+  // The scripts of a page that then failed are nothing to read.
+  const isEmpty =
+    counts.saved === 0 ||
+    (counts.pages === 0 && Iterator.from(store.addresses.starts()).every(({ state }) => state === 'failed'));
+  const ending = isUnfinished ? 'stopped' : isEmpty ? 'nothing' : gaps > 0 ? 'gaps' : 'ready';
   const { maxPages, maxSize } = store.ledger.appliedSettings();
   const [limited] = maxPages || maxSize ? store.addresses.withReason('skipped', ['page-limit', 'size-limit']) : [];
   return {

@@ -20,6 +20,8 @@ function tryLock(dir: string, patienceMs: number): (() => void) | undefined {
 /** Takes the project for this run, and returns the function that lets it go. */
 export function lockProject(dir: string): () => void {
   const ownerFile = privatePath(dir, 'owner');
+  if (!isWritable(dir))
+    throw new Refusal('cannot-write', `${dir} is read-only. To change the copy, duplicate its folder elsewhere.`);
   let release: (() => void) | undefined;
   try {
     // Long enough to outlast another process's `isLocked`.
