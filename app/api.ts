@@ -1,5 +1,6 @@
 import type { Decision } from './clutter.ts';
 import type { Forgetting, RunSummary, Version } from './history.ts';
+import type { ArchiveFacts } from './imports.ts';
 import type {
   DiffPart,
   ExportFormat,
@@ -18,6 +19,7 @@ import type { Action, Counts, Progress, RunResult } from './progress.ts';
 import type { Settings, SettingsInput } from './project.ts';
 import type { Failure } from './reasons.ts';
 import type { RuleEdit } from './rule-edits.ts';
+import type { Interval, Schedule } from './schedule.ts';
 
 export interface Preferences {
   theme: 'system' | 'light' | 'dark';
@@ -50,6 +52,13 @@ export interface Copy {
   outcome: RunResult | null;
   canUndo: boolean;
   canRedo: boolean;
+  /** When it was made or last updated, in ms since 1970. */
+  checkedAt: number | null;
+  /** An update has begun and not ended. */
+  isUpdating: boolean;
+  schedule: Schedule | null;
+  /** The pages that updates have added, changed or found gone since the user last looked at the copy. */
+  unseen: number;
   /** Which secrets are held. Their values never come back to the window. */
   secrets: {
     signedIn: boolean;
@@ -112,6 +121,7 @@ export interface Api {
   environment(): Promise<Environment>;
   setPreferences(change: Partial<Preferences>): Promise<Preferences>;
   chooseFolder(startIn?: string): Promise<string | null>;
+  chooseFile(): Promise<string | null>;
   chooseSavePath(suggested: string): Promise<string | null>;
   openExternal(url: string): Promise<void>;
 
@@ -126,6 +136,9 @@ export interface Api {
   /** Checks `folder`, or proposes a free one in the library for `name`. */
   planFolder(name: string, folder?: string): Promise<FolderPlan>;
   createCopy(name: string, folder: string, settings: SettingsInput, secrets?: SecretsInput): Promise<Copy>;
+  /** Null unless `path` is an HTTrack project, a WARC file or a WACZ file. */
+  findArchive(path: string): Promise<ArchiveFacts | null>;
+  importArchive(path: string, name: string, folder: string): Promise<Copy>;
   createDemo(): Promise<Copy>;
 
   /**
@@ -144,6 +157,10 @@ export interface Api {
   /** Like `configure`, but two edits made at once both count. */
   editRules(id: string, edit: RuleEdit): Promise<void>;
   rename(id: string, name: string): Promise<void>;
+  /** Without `every`, the copy is updated only when asked. */
+  schedule(id: string, every?: Interval): Promise<void>;
+  /** The user has seen the copy as it is now. */
+  markLookedAt(id: string): Promise<void>;
   pause(id: string): Promise<void>;
   /** Continues a paused, stopped or interrupted copy. */
   resume(id: string): Promise<void>;
@@ -193,6 +210,8 @@ export interface Api {
 /** What the service tells the window unasked. A running copy is reported about four times a second. */
 export type ServiceEvent =
   | { kind: 'copy'; copy: Copy /** This event closes a run on the network. */; isEnding?: boolean }
+  /** A scheduled update found changes. `pages` is the copy's `unseen`. */
+  | { kind: 'news'; id: string; name: string; pages: number }
   | { kind: 'removed'; id: string }
   | { kind: 'task'; id: string; task: 'export' | 'index' | 'verify'; done: number; total: number }
   | { kind: 'menu'; command: 'new-copy' | 'open-folder' | 'library' | 'preferences' };

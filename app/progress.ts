@@ -1,4 +1,5 @@
 import type { Switch } from './history.ts';
+import type { ImportSummary } from './imports.ts';
 import type { Failure, Reason } from './reasons.ts';
 
 export interface Counts {
@@ -52,6 +53,8 @@ export interface Progress {
   finishedRequests: number;
   /** The longest wait that a site has asked for, if there is one. `until` is a time in ms since 1970. */
   wait?: { host: string; until: number; cause: 'slow-down' | 'crawl-delay' | 'refusing' | 'unavailable' };
+  /** While an import looks through its archive: how far it is, from 0 to 1. */
+  readingArchive?: number;
   latestUrl?: string;
   cards: Card[];
 }
@@ -77,6 +80,7 @@ export interface RunResult {
   /** New versions that are stored, while the folder keeps the old ones. */
   held?: number;
   switched?: Switch;
+  imported?: ImportSummary;
   cards: Card[];
   elapsedMs: number;
   endedAt: string;

@@ -33,6 +33,7 @@ const FETCH = {
     'Your sign-in, cookies, headers or password would go unused',
     'If you trust that address with them, start from it.',
   ),
+  'archive-damaged': explain('The archive is cut short or damaged there', 'Update the copy to get it from the site.'),
   stopped: explain('The copy was stopped', 'Resume it.'),
 };
 
@@ -90,6 +91,10 @@ const SKIPPED = {
   undone: explain('Not yet copied at the run that you went back to', 'Update the copy, or choose "Include".'),
   'by-user': explain('You skipped it', INCLUDE),
   pruned: explain('No longer on the site, and removed at your request', INCLUDE),
+  'not-archived': explain(
+    'Not in the archive that this copy was made from',
+    'Update the copy to get it from the site.',
+  ),
   'wrong-guess': explain('A script seemed to name this file, but the site has none', 'Nothing to do.'),
 };
 
@@ -136,6 +141,10 @@ const KEPT = {
   'fails-offline': explain(
     'Opened from the folder, the page shows less than it did on the site',
     'Compare the two pictures. The page may need something that your rules left out, or that only the site can answer.',
+  ),
+  'archive-unreadable': explain(
+    'Part of the archive could not be read',
+    'Update the copy to get the rest from the site.',
   ),
   'not-fetched': explain('Not copied yet', 'Resume the copy.'),
 };

@@ -8,6 +8,8 @@ export type CallResult = { value?: unknown } | { error: { code: RefusalCode | 'b
 export interface Transport {
   call(method: string, args: unknown[]): Promise<CallResult>;
   onEvent(listener: (event: ServiceEvent) => void): void;
+  /** Where a dropped file is. Only the desktop app can tell. */
+  pathOf?(file: File): string;
 }
 
 export const CALL_CHANNEL = 'sitefold:call';

@@ -31,7 +31,8 @@ export function formatDuration(ms: number): string {
 }
 
 /** From 0 to 1. It can fall, since each page may lead to more. */
-export function progressFraction({ counts, updating, finishedRequests }: Progress): number {
+export function progressFraction({ counts, updating, finishedRequests, readingArchive }: Progress): number {
+  if (readingArchive !== undefined) return readingArchive;
   const done = updating ? finishedRequests : counts.saved + counts.failed + counts.broken + counts.rejected;
   return done === 0 ? 0 : done / (done + counts.waiting);
 }
@@ -49,6 +50,8 @@ function timeLeft({ counts, elapsedMs, finishedRequests }: Progress): string | u
 /** "212 pages saved, about 90 to go, 2-4 minutes" */
 export function progressSentence(progress: Progress): string {
   const { phase, counts, updating, finishedRequests } = progress;
+  if (progress.readingArchive !== undefined)
+    return `Reading the archive, ${Math.floor(100 * progress.readingArchive)}%`;
   if (phase === 'starting') return 'Starting';
   const saved = counts.pages === 0 && counts.saved > 0 ? counted(counts.saved, 'file') : counted(counts.pages, 'page');
   const done = updating ? `${counted(finishedRequests, 'address', 'addresses')} checked` : `${saved} saved`;

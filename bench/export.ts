@@ -1,11 +1,8 @@
-import { spawnSync } from 'node:child_process';
-import { statSync } from 'node:fs';
 import { type Bench, count, megabytes } from './support/bench.ts';
-import { now } from './support/clock.ts';
 
-export const about = 'each export format, and zip -r where it is installed';
+export const about = 'each export format';
 
-const ENDINGS = { folder: '', zip: '.zip', warc: '.warc.gz', wacz: '.wacz' };
+const ENDINGS = { folder: '', zip: '.zip', zim: '.zim', epub: '.epub', markdown: '', warc: '.warc.gz', wacz: '.wacz' };
 
 export default async function (bench: Bench): Promise<void> {
   for (const pages of [bench.size(100), bench.size(10_000)]) {
@@ -22,10 +19,5 @@ export default async function (bench: Bench): Promise<void> {
       );
       bench.report(`${count(pages)} pages, ${format}`, run, megabytes(run.result.bytes));
     }
-    const archive = bench.path('.zip');
-    const startedAt = now();
-    const { status } = spawnSync('zip', ['-qr', archive, '.', '-x', '.sitefold/*'], { cwd: dir });
-    if (status === 0)
-      bench.report(`${count(pages)} pages, zip -r`, { ms: now() - startedAt }, megabytes(statSync(archive).size));
   }
 }

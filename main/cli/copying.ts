@@ -2,6 +2,7 @@ import { Refusal } from '../../app/errors.ts';
 import type { Action } from '../../app/progress.ts';
 import { urlsIn } from '../service/input-files.ts';
 import { startingAt } from '../service/operations/plans.ts';
+import { describeArchive } from '../service/operations/queries.ts';
 import type { Change } from '../service/setup.ts';
 import { plans, runAndSumUp } from './run-job.ts';
 import type { ExtraOptions } from './setting-options.ts';
@@ -17,6 +18,10 @@ export async function copy(urls: string[], change: Change, { out, urlList, name,
     throw new Refusal('bad-input', fault);
   }
   await runAndSumUp(await plans.copy(out, startingAt(startUrls, change), name), json);
+}
+
+export async function importArchive(path: string, change: Change, { out, name, json }: CopyOptions): Promise<void> {
+  await runAndSumUp(await plans.import(out, await describeArchive(path), change, name), json);
 }
 
 export async function resume(dir: string, change: Change, { retry, offline, name, json }: ResumeOptions) {

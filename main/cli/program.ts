@@ -65,6 +65,11 @@ function addCopyingCommands(program: Command): void {
     .option('--url-list <file>', 'Also start from each address in this file, one a line.');
   withSettings(copy, copying.copy);
 
+  const imported = command(program, 'import', 'Make a copy from an HTTrack project, a WARC or a WACZ, with no network.')
+    .argument('<path>', "The project's folder, the file, or a folder of such files.", toPath)
+    .requiredOption('-o, --out <dir>', 'A new or empty folder.', toPath);
+  withSettings(imported, copying.importArchive);
+
   const resume = onCopy(program, 'resume', 'Continue a copy, and apply changed options to it.')
     .option('--retry', 'Try the failed addresses again.')
     .option('--offline', 'Only apply the options to what is saved, with no network.');

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type Decision, decisionText } from '../../app/clutter.ts';
+import { absentSentence } from '../../app/imports.ts';
 import type { GapGroup, ProofFault, Verification } from '../../app/ledger.ts';
 import type { Counts, RunResult, UpdateSummary } from '../../app/progress.ts';
 import { REASONS } from '../../app/reasons.ts';
@@ -104,7 +105,7 @@ function troubleLines({ ending, failure, halt, limit }: RunResult, subject: Subj
 
 /** How a run ended: what there is, what is missing and why, and what to do next. */
 export function outcomeLines(outcome: RunResult, gaps: GapGroup[], subject: Subject): Line[] {
-  const { ending, counts, update, cards, elapsedMs } = outcome;
+  const { ending, counts, update, imported, cards, elapsedMs } = outcome;
   const hasFiles = counts.saved > 0;
   const isComplete = ending !== 'stopped' && !outcome.failure;
   const missing = hasFiles ? gaps.filter(({ reason }) => reason !== 'not-fetched') : [];
@@ -117,6 +118,8 @@ export function outcomeLines(outcome: RunResult, gaps: GapGroup[], subject: Subj
       ...(update && (isComplete || hasChanges(update)) ? [updateSentence(update)] : []),
       ...(hasFiles ? [`${savedSentence(counts)}, in ${formatDuration(elapsedMs)}`, ...ledgerLines(counts)] : []),
       ...troubleLines(outcome, subject),
+      ...(imported?.absent ? [absentSentence(imported.absent)] : []),
+      ...(imported?.unmatched.length ? [`HTTrack options with no equal here: ${imported.unmatched.join(' ')}`] : []),
     ]),
     ...section('Missing', gapLines(missing, subject)),
     ...cards.filter(({ kind }) => kind !== outcome.halt).flatMap((card) => ['', ...cardLines(card, subject)]),

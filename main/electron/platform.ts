@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { type BrowserWindow, dialog, safeStorage, session, shell } from 'electron';
 import ElectronStore from 'electron-store';
@@ -44,6 +45,10 @@ export function electronPlatform(window: BrowserWindow, conf: Platform['conf']):
       async chooseFolder(defaultPath) {
         const properties = ['openDirectory' as const, 'createDirectory' as const];
         return (await dialog.showOpenDialog(window, { defaultPath, properties })).filePaths[0] ?? null;
+      },
+      async chooseFile() {
+        const options = { defaultPath: homedir(), properties: ['openFile' as const] };
+        return (await dialog.showOpenDialog(window, options)).filePaths[0] ?? null;
       },
       chooseSavePath: async (defaultPath) => (await dialog.showSaveDialog(window, { defaultPath })).filePath || null,
     },

@@ -1,4 +1,4 @@
-import { contextBridge, ipcRenderer } from 'electron';
+import { contextBridge, ipcRenderer, webUtils } from 'electron';
 import { CALL_CHANNEL, EVENT_CHANNEL, type Transport } from '../../app/transport.ts';
 
 const transport: Transport = {
@@ -7,6 +7,7 @@ const transport: Transport = {
     // The IPC event stays behind: it would hand the page `ipcRenderer` itself.
     ipcRenderer.on(EVENT_CHANNEL, (_ipc, event) => listener(event));
   },
+  pathOf: (file) => webUtils.getPathForFile(file),
 };
 
 contextBridge.exposeInMainWorld('sitefold', transport);

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, realpathSync, renameSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 
 /** A virus scanner lets go of a file within moments. A viewer does not. */
 const PAUSES_MS = [10, 20, 50, 100, 200, 400, 700];
@@ -45,4 +45,10 @@ export function makeFolder(path: string): void {
 export function realPath(path: string): string {
   if (existsSync(path)) return realpathSync.native(path);
   return dirname(path) === path ? path : join(realPath(dirname(path)), basename(path));
+}
+
+/** Whether `path` is `folder` or lies in it, wherever links lead. */
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(realPath(resolve(folder)), realPath(resolve(path)));
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
 }

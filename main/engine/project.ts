@@ -8,6 +8,7 @@ import { makeFolder, moveFile } from './disk.ts';
 import { explainFault } from './store/faults.ts';
 import { lockProject } from './store/lock.ts';
 import { PRIVATE_FOLDER, privatePath } from './store/private-path.ts';
+import type { Meta } from './store/rows.ts';
 import { FORMAT_VERSION } from './store/schema.ts';
 import { Store, tooNew } from './store/store.ts';
 
@@ -29,7 +30,12 @@ export function folderProblem(dir: string): string | undefined {
   return occupied ? `${dir} is not empty and is not a Sitefold project. Choose a new or empty folder.` : undefined;
 }
 
-export function createProject(dir: string, settings: Settings, name: string = basename(resolve(dir))): Project {
+export function createProject(
+  dir: string,
+  settings: Settings,
+  name: string = basename(resolve(dir)),
+  meta: Partial<Pick<Meta, 'import'>> = {},
+): Project {
   const refuseOccupied = (): void => {
     const problem = folderProblem(dir);
     if (problem) throw new Refusal('folder-not-empty', problem);
@@ -44,6 +50,11 @@ export function createProject(dir: string, settings: Settings, name: string = ba
     refuseOccupied();
     // project.json comes last, so a folder is either a whole project or none.
     Store.create(dir);
+    if (meta.import) {
+      using store = Store.write(dir);
+      store.meta.set('import', meta.import);
+      store.commit();
+    }
     writeProject(dir, project);
     return project;
   } catch (error) {

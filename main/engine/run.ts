@@ -12,11 +12,12 @@ import { Hosts } from './download/hosts.ts';
 import { networkSource, type ResponseSource } from './download/response.ts';
 import { type Client, createClient } from './fetch/client.ts';
 import { type Secrets, takeSecrets } from './fetch/secrets.ts';
+import type { Import } from './import/import.ts';
 import { readProject, writeProject } from './project.ts';
 import type { OpenBrowser } from './render/devtools.ts';
 import { perform } from './revise/actions.ts';
 import { applyRules, changesOnlyPace } from './revise/apply.ts';
-import { finishFolder, linkUp, resultOf } from './revise/finish.ts';
+import { finishFolder, finishRound, linkUp, resultOf } from './revise/finish.ts';
 import { type Job, prepareJob } from './revise/jobs.ts';
 import { cleanOldSecrets } from './revise/old-secrets.ts';
 import { type OpenCopy, openCopy } from './revise/open-copy.ts';
@@ -49,6 +50,7 @@ export interface RunOptions {
 
 const TICK_MS = 250;
 const TICKS_PER_LOOK_AROUND = 4;
+const ARCHIVE_READS_AT_ONCE = 16;
 const MOST_NAMED = 100;
 const NETWORK_RETRY_MS = 3000;
 const REFUSED_RETRY_MS = 5 * 60_000;
@@ -65,14 +67,15 @@ export class Run {
   readonly #watch: Watch;
   readonly #hosts: Hosts;
   readonly #client: Client;
-  readonly #source: ResponseSource;
+  #source: ResponseSource;
+  #import?: Import;
+  readonly #stopping = new AbortController();
   #project: Project;
   #secrets: Secrets;
   #crawl?: Crawl;
   #errand?: Errand;
   #phase: Progress['phase'] = 'starting';
   #pausedBy?: Halt;
-  #isStopping = false;
   #update?: RunRow;
   /** What a switch of versions could not switch. */
   #left?: Switch['left'];
@@ -113,6 +116,7 @@ export class Run {
     this.done = this.#work(settings).finally(async () => {
       clearInterval(ticker);
       const closing = Promise.all([this.#client.close(), this.#copy.scanner.close(), this.#copy.staging.close()]);
+      this.#import?.[Symbol.dispose]();
       store.close();
       unlock();
       await closing;
@@ -134,7 +138,7 @@ export class Run {
   }
 
   stop(): void {
-    this.#isStopping = true;
+    this.#stopping.abort();
     this.#crawl?.activity.halt();
     this.#wake();
   }
@@ -218,6 +222,7 @@ export class Run {
       for (const action of actions) this.#perform(action);
       // What can be rebuilt from the store does not wait for the site.
       if (job.kind === 'repair') await linkUp(this.#copy, false);
+      if (usesNetwork(job) && store.meta.get('import')?.open) await this.#openArchive();
       this.#noteUpdate();
       let interruption: Interruption | undefined;
       // A change that arrives while the links are being mended needs another round.
@@ -237,9 +242,17 @@ export class Run {
     }
   }
 
+  async #openArchive(): Promise<void> {
+    const { Import } = await import('./import/import.ts');
+    this.#import = new Import(this.#options.dir, this.#copy, () => finishRound(this.#copy));
+    this.#source = this.#import;
+    this.#hosts.configure({ ...this.#copy.rules.settings, gentle: false, connections: ARCHIVE_READS_AT_ONCE });
+    await this.#import.read(this.#stopping.signal);
+  }
+
   #noteUpdate(): void {
     const { history } = this.#copy.store;
-    if (usesNetwork(this.#options.job) && history.isUpdating) this.#update = history.current();
+    if (usesNetwork(this.#options.job) && history.isUpdating && !this.#import) this.#update = history.current();
   }
 
   async #crawlUntilDone(): Promise<Interruption | undefined> {
@@ -249,7 +262,7 @@ export class Run {
       for (let change = this.#changes.shift(); change; change = this.#changes.shift()) await change();
       staging.commit();
       if (!usesNetwork(this.#options.job)) return void (await this.#watch.look());
-      if (this.#isStopping) return this.#pausedBy && interruption?.halt ? interruption : { halt: 'user' };
+      if (this.#stopping.signal.aborted) return this.#pausedBy && interruption?.halt ? interruption : { halt: 'user' };
       if (this.#pausedBy) {
         await this.#waitWhilePaused();
         continue;
@@ -266,6 +279,7 @@ export class Run {
         this.#errand = undefined;
         continue;
       }
+      if (!interruption && !this.#errand && (await this.#import?.queueMore())) continue;
       const isWorthWaiting =
         this.#options.attended &&
         this.#options.job.kind !== 'repair' &&
@@ -306,7 +320,7 @@ export class Run {
 
   async *#checkUp(rendering: Rendering, signal: AbortSignal): AsyncGenerator<void> {
     const copy = this.#copy;
-    if (!this.#options.openBrowser || copy.rules.settings.render === 'never') return;
+    if (!this.#options.openBrowser || copy.rules.settings.render === 'never' || this.#import?.hasMore) return;
     const { Checkup } = await import('./replay/checkup.ts');
     const onStart = (): void => {
       this.#phase = 'checking';
@@ -416,6 +430,7 @@ export class Run {
       receivedBytes: this.#client.receivedBytes,
       finishedRequests: this.#requests,
       wait: this.#phase === 'copying' ? this.#hosts.longestWait() : undefined,
+      readingArchive: this.#import?.reading,
       latestUrl: this.#latestUrl,
       cards: store.cards.open(),
     });

@@ -1,12 +1,13 @@
 import type { ServiceEvent } from '../../app/api.ts';
 import type { Progress } from '../../app/progress.ts';
+import { unseenSentence } from '../../app/schedule.ts';
 import { outcomeHeadline, progressFraction } from '../../app/wording.ts';
 
 /** All running copies as one. */
 export interface Activity {
   state: 'idle' | 'paused' | 'working';
   fraction: number;
-  /** Set by the event that ended a run, unless the user stopped it. */
+  /** Set by the event that ended a run, unless the user stopped it or it was scheduled and found nothing. */
   ended?: { name: string; headline: string };
 }
 
@@ -16,6 +17,7 @@ export function activityTracker(): (event: ServiceEvent) => Activity {
 
   function note(event: ServiceEvent): Activity['ended'] {
     if (event.kind === 'removed') running.delete(event.id);
+    if (event.kind === 'news') return { name: event.name, headline: unseenSentence(event.pages) };
     if (event.kind !== 'copy') return;
     const { id, name, status, progress, outcome, trouble } = event.copy;
     if (status === 'running') running.set(id, progress);

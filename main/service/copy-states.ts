@@ -103,10 +103,18 @@ export class CopyStates {
 
   async #read(entry: Entry): Promise<Copy> {
     const { id, folder, name } = entry;
-    const known = { id, folder, progress: null, secrets: this.secrets.summary({ id, folder }) };
+    const known = {
+      id,
+      folder,
+      progress: null,
+      schedule: entry.schedule ?? null,
+      secrets: this.secrets.summary({ id, folder }),
+    };
     try {
       existingFolder(entry);
-      const { isLocked, isInterrupted, ...facts } = await this.pool.brief((queries) => queries.describeFolder(folder));
+      const { isLocked, isInterrupted, ...facts } = await this.pool.brief((queries) =>
+        queries.describeFolder(folder, entry.lookedAt),
+      );
       if (facts.id !== id) throw replacedRefusal(folder);
       if (isLocked && !this.#running.has(id)) {
         this.#watch(id);
@@ -123,6 +131,9 @@ export class CopyStates {
         outcome: null,
         canUndo: false,
         canRedo: false,
+        checkedAt: null,
+        isUpdating: false,
+        unseen: 0,
       };
       return { ...unknown, ...known, name, status: 'unavailable', trouble: messageOf(error) };
     }

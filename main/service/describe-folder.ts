@@ -12,7 +12,18 @@ const LARGEST_ICON_BYTES = 64 * 1024;
 
 export type FolderFacts = Pick<
   Copy,
-  'id' | 'name' | 'url' | 'title' | 'icon' | 'counts' | 'outcome' | 'canUndo' | 'canRedo'
+  | 'id'
+  | 'name'
+  | 'url'
+  | 'title'
+  | 'icon'
+  | 'counts'
+  | 'outcome'
+  | 'canUndo'
+  | 'canRedo'
+  | 'checkedAt'
+  | 'isUpdating'
+  | 'unseen'
 > & {
   isInterrupted: boolean;
   isLocked: boolean;
@@ -32,8 +43,8 @@ function iconOf(store: Store, dir: string): string | null {
   }
 }
 
-export function describeFolder(dir: string): Promise<FolderFacts> {
-  const { id, name, settings } = readProject(dir);
+export function describeFolder(dir: string, lookedAt = 0): Promise<FolderFacts> {
+  const { id, name, settings, createdAt } = readProject(dir);
   return readStore(dir, (store) => {
     const outcome = store.meta.get('outcome') ?? null;
     const wasKilled = store.meta.get('running') === true;
@@ -47,6 +58,9 @@ export function describeFolder(dir: string): Promise<FolderFacts> {
       outcome: wasKilled ? null : outcome,
       canUndo: store.history.undoable() !== undefined,
       canRedo: store.history.redoable() !== undefined,
+      checkedAt: store.history.lastVisitAt() ?? Date.parse(createdAt),
+      isUpdating: store.history.isUpdating && !store.meta.get('import')?.open,
+      unseen: store.history.pagesChangedSince(lookedAt),
       isInterrupted: wasKilled || !outcome || outcome.ending === 'stopped',
       isLocked: isLocked(dir),
     };

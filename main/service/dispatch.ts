@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Api } from '../../app/api.ts';
 import { EXPORT_FORMATS, LEDGER_TABS } from '../../app/ledger.ts';
 import { ruleEditSchema } from '../../app/rule-edits.ts';
+import { INTERVALS } from '../../app/schedule.ts';
 import type { CallResult } from '../../app/transport.ts';
 import { preferencesSchema } from './library.ts';
 import { asRefusal, messageOf } from './refusals.ts';
@@ -40,6 +41,7 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   environment: [],
   setPreferences: [preferencesSchema.extend({ libraryFolder: text }).partial()],
   chooseFolder: [text.optional()],
+  chooseFile: [],
   chooseSavePath: [text],
   openExternal: [text],
   listCopies: [],
@@ -50,6 +52,8 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   outlineSite: [settings, secrets],
   planFolder: [text, text.optional()],
   createCopy: [text, text, settings, secrets],
+  findArchive: [text],
+  importArchive: [text, text.trim(), text],
   createDemo: [],
   signIn: [text, z.union([id, settings]).optional()],
   finishSignIn: [text, id.optional()],
@@ -59,6 +63,8 @@ const PARAMETERS: Record<keyof Api, z.ZodType[]> = {
   configure: [id, settings, secrets],
   editRules: [id, ruleEditSchema],
   rename: [id, text.trim()],
+  schedule: [id, z.enum(INTERVALS).optional()],
+  markLookedAt: [id],
   pause: [id],
   resume: [id],
   stop: [id],

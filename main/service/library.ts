@@ -4,6 +4,7 @@ import { z } from 'zod';
 import type { Preferences } from '../../app/api.ts';
 import { Refusal } from '../../app/errors.ts';
 import type { Project } from '../../app/project.ts';
+import { INTERVALS } from '../../app/schedule.ts';
 import { realPath } from '../engine/disk.ts';
 import { readProject, writeProject } from '../engine/project.ts';
 import { defaultLibraryFolder } from './home.ts';
@@ -11,7 +12,17 @@ import type { Platform } from './platform.ts';
 import { whileLocked } from './project-access.ts';
 import { followNewId, holds } from './secret-files.ts';
 
-const entrySchema = z.object({ id: z.uuid(), folder: z.string(), name: z.string() });
+const entrySchema = z.object({
+  id: z.uuid(),
+  folder: z.string(),
+  name: z.string(),
+  schedule: z
+    .object({ every: z.enum(INTERVALS), dueAt: z.number() })
+    .optional()
+    .catch(undefined),
+  /** When the user last saw the copy, in ms since 1970. */
+  lookedAt: z.number().optional().catch(undefined),
+});
 
 export const preferencesSchema = z.object({
   theme: z.enum(['system', 'light', 'dark']),
@@ -92,8 +103,13 @@ export class Library {
   put(entry: Entry): Entry {
     const entries = this.entries();
     const at = entries.findIndex(({ id }) => id === entry.id);
-    this.#conf.set('copies', at < 0 ? [entry, ...entries] : entries.with(at, entry));
-    return entry;
+    const whole = { ...(entries[at] ?? { lookedAt: Date.now() }), ...entry };
+    this.#conf.set('copies', at < 0 ? [whole, ...entries] : entries.with(at, whole));
+    return whole;
+  }
+
+  amend(id: string, change: Partial<Entry>): void {
+    this.put({ ...this.entry(id), ...change });
   }
 
   remove(id: string): void {

@@ -17,6 +17,7 @@ export interface Platform {
   cipher?: { encrypt(text: string): Promise<Buffer | undefined>; decrypt(bytes: Buffer): Promise<string> };
   dialogs?: {
     chooseFolder(startIn: string): Promise<string | null>;
+    chooseFile(): Promise<string | null>;
     chooseSavePath(suggested: string): Promise<string | null>;
   };
   showInFolder(folder: string): Promise<void>;

@@ -5,6 +5,7 @@ import type { LedgerPage, LedgerQuery, LedgerTab } from '../../app/ledger.ts';
 import type { Settings, SettingsInput } from '../../app/project.ts';
 import { version } from '../../package.json';
 import { privatePath, readProject } from '../engine/project.ts';
+import { AutoUpdates } from './auto-updates.ts';
 import { CopyStates } from './copy-states.ts';
 import { deleteForGood, moveToBin } from './deleting.ts';
 import { DEMO_NAME } from './demo.ts';
@@ -30,7 +31,7 @@ export interface Service {
 export function createService(platform: Platform): Service {
   const listeners = new Set<(event: ServiceEvent) => void>();
   const emit = (event: ServiceEvent): void => {
-    for (const listener of listeners) listener(event);
+    for (const passed of autoUpdates.filter(event)) for (const listener of listeners) listener(passed);
   };
   const library = new Library(platform.conf);
   const secretStore = new SecretStore(platform.cipher);
@@ -39,6 +40,7 @@ export function createService(platform: Platform): Service {
   const plans = new Plans(secretStore);
   const runs = new Runs(platform, library, states, secretStore, plans);
   const reading = new Reading(library, pool, emit);
+  const autoUpdates: AutoUpdates = new AutoUpdates(library, states, runs);
   const signIns = new SignIns(platform.openBrowser);
 
   const dirOf = (id: string): string => library.locate(id).dir;
@@ -88,6 +90,7 @@ export function createService(platform: Platform): Service {
       ),
     chooseFolder: async (startIn) =>
       platform.dialogs?.chooseFolder(startIn || library.preferences().libraryFolder) ?? null,
+    chooseFile: async () => platform.dialogs?.chooseFile() ?? null,
     chooseSavePath: async (suggested) => platform.dialogs?.chooseSavePath(suggested) ?? null,
     async openExternal(url) {
       const address = URL.parse(url);
@@ -123,6 +126,11 @@ export function createService(platform: Platform): Service {
       if (secrets?.signIn) await signIns.drop(secrets.signIn);
       return copy;
     },
+    findArchive: async (path) => pool.task((queries) => queries.findArchive(fullPath(path))),
+    async importArchive(path, name, folder) {
+      const archive = await pool.task((queries) => queries.describeArchive(fullPath(path)));
+      return addCopy(await plans.import(fullPath(folder), archive, undefined, name || undefined));
+    },
     createDemo: async () =>
       addCopy(await plans.demo(planFolder(library.preferences().libraryFolder, DEMO_NAME).folder)),
 
@@ -142,6 +150,11 @@ export function createService(platform: Platform): Service {
     async rename(id, name) {
       if (!name) throw new Refusal('bad-input', 'A copy needs a name.');
       await runs.rename(id, name);
+    },
+    schedule: (id, every) => autoUpdates.set(id, every),
+    async markLookedAt(id) {
+      library.amend(id, { lookedAt: Date.now() });
+      await states.announce(id);
     },
     pause: (id) => runs.pause(id),
     resume: (id) => runs.resume(id),
@@ -196,6 +209,7 @@ export function createService(platform: Platform): Service {
       return () => void listeners.delete(listener);
     },
     async close() {
+      autoUpdates.close();
       await Promise.all([runs.close(), reading.close(), signIns.close()]);
       states.close();
       await pool.close();

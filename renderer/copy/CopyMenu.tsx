@@ -2,6 +2,7 @@ import { ActionIcon, Menu } from '@mantine/core';
 import {
   type Icon,
   IconAdjustmentsHorizontal,
+  IconCalendarRepeat,
   IconDots,
   IconFolder,
   IconListCheck,
@@ -16,9 +17,9 @@ import { openDialog } from '../shared/dialogs.tsx';
 import { showCopy } from '../state/routes.ts';
 import { isAtRest } from './health.ts';
 
-export async function openExport(copy: Copy): Promise<void> {
+export async function openExport(copy: Copy, page?: string): Promise<void> {
   const { ExportDialog } = await import('./ExportDialog.tsx');
-  openDialog('Export this copy', <ExportDialog copy={copy} />, 580);
+  openDialog('Export this copy', <ExportDialog copy={copy} page={page} />, 580);
 }
 
 export async function openRemove(copy: Copy): Promise<void> {
@@ -29,6 +30,11 @@ export async function openRemove(copy: Copy): Promise<void> {
 export async function openVerify(copy: Copy): Promise<void> {
   const { VerifyDialog } = await import('./VerifyDialog.tsx');
   openDialog('Check the files', <VerifyDialog id={copy.id} />, 640);
+}
+
+async function openSchedule(copy: Copy): Promise<void> {
+  const { ScheduleDialog } = await import('./ScheduleDialog.tsx');
+  openDialog('Keep up to date', <ScheduleDialog copy={copy} />);
 }
 
 async function openCommand(copy: Copy): Promise<void> {
@@ -55,6 +61,7 @@ export function CopyMenu({ copy, size }: { copy: Copy; size: number }) {
         {isAtRest(copy) && item('Check the files', IconListCheck, () => openVerify(copy))}
         {copy.status !== 'unavailable' && (
           <>
+            {item('Keep up to date', IconCalendarRepeat, () => openSchedule(copy))}
             {item('Settings', IconAdjustmentsHorizontal, () => showCopy(copy.id, 'settings'))}
             {item('Show in folder', IconFolder, () => api.showInFolder(copy.id))}
             {item('Equivalent command', IconTerminal2, () => openCommand(copy))}

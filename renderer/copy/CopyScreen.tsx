@@ -1,10 +1,12 @@
 import { Button, Group, Text, Title } from '@mantine/core';
-import { useDocumentTitle } from '@mantine/hooks';
+import { useDocumentTitle, useDocumentVisibility } from '@mantine/hooks';
 import { IconFolderQuestion } from '@tabler/icons-react';
-import { lazy, Suspense } from 'react';
+import { lazy, Suspense, useEffect } from 'react';
 import type { Copy } from '../../app/api.ts';
+import { api } from '../connection/index.ts';
 import { Dashboard } from '../run/Dashboard.tsx';
 import { ActionButton } from '../shared/ActionButton.tsx';
+import { attempt } from '../shared/attempt.ts';
 import { shortUrl } from '../shared/format.ts';
 import { ErrorNotice } from '../shared/Notice.tsx';
 import { Loading, Placeholder } from '../shared/Placeholder.tsx';
@@ -62,6 +64,10 @@ export function CopyScreen({ id, view, tab }: { id: string; view: string; tab?: 
   const loaded = useLibrary((library) => library.copies !== undefined);
   const error = useLibrary((library) => library.error);
   useDocumentTitle(copy ? `${copy.name} – Sitefold` : 'Sitefold');
+
+  const hasNews = !!copy?.unseen && copy.status !== 'running';
+  const isVisible = useDocumentVisibility() === 'visible';
+  useEffect(() => void (hasNews && isVisible && attempt(() => api.markLookedAt(id))), [id, hasNews, isVisible]);
 
   if (!loaded) return error ? <ErrorNotice error={error} /> : <Loading />;
   if (!copy) {

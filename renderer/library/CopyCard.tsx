@@ -1,8 +1,9 @@
-import { Button, Group, Progress, Stack, Text, Title } from '@mantine/core';
+import { Anchor, Button, Group, Progress, Stack, Text, Title } from '@mantine/core';
 import { IconBook, IconPlayerPause, IconPlayerPlay, IconRefresh } from '@tabler/icons-react';
 import { memo } from 'react';
 import { Link } from 'wouter';
 import type { Copy } from '../../app/api.ts';
+import { unseenSentence } from '../../app/schedule.ts';
 import { counted, formatBytes, progressFraction, progressSentence } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
 import { CopyMenu } from '../copy/CopyMenu.tsx';
@@ -13,10 +14,15 @@ import { SiteIcon } from '../shared/SiteIcon.tsx';
 import { copyRoute, showReader } from '../state/routes.ts';
 import { copyTheRest } from '../state/settings.ts';
 
-function summaryOf({ trouble, progress, counts, outcome }: Copy): string {
+function summaryOf({ trouble, progress, counts, outcome, schedule }: Copy): string {
   if (trouble) return trouble;
   if (progress) return progressSentence(progress);
-  const facts = [counted(counts.pages, 'page'), formatBytes(counts.bytes), outcome && day(outcome.endedAt)];
+  const facts = [
+    counted(counts.pages, 'page'),
+    formatBytes(counts.bytes),
+    outcome && day(outcome.endedAt),
+    schedule && `updated ${schedule.every}`,
+  ];
   return facts.filter(Boolean).join(' · ');
 }
 
@@ -52,6 +58,11 @@ export const CopyCard = memo(({ copy }: { copy: Copy }) => {
         <Text size="sm" c="dimmed" lineClamp={2} className="wraps figures">
           {summaryOf(copy)}
         </Text>
+        {copy.unseen > 0 && !copy.progress && (
+          <Anchor component={Link} href={`${copyRoute(copy.id)}/changes`} size="sm" fw={600} underline="always">
+            {unseenSentence(copy.unseen)}
+          </Anchor>
+        )}
         {copy.progress && <Progress size="sm" value={100 * progressFraction(copy.progress)} aria-label="Progress" />}
       </Stack>
       <Group gap={6}>

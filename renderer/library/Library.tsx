@@ -1,6 +1,6 @@
 import { Button, Group, Text, TextInput, Title } from '@mantine/core';
 import { useDebouncedValue, useDocumentTitle } from '@mantine/hooks';
-import { IconAlertCircle, IconFolderOpen, IconPlus, IconSearch } from '@tabler/icons-react';
+import { IconAlertCircle, IconFolderOpen, IconPackageImport, IconPlus, IconSearch } from '@tabler/icons-react';
 import { lazy, Suspense, useState } from 'react';
 import { counted, formatBytes } from '../../app/wording.ts';
 import { canRead } from '../copy/health.ts';
@@ -9,7 +9,7 @@ import { Loading, Placeholder } from '../shared/Placeholder.tsx';
 import { loadCopies, useLibrary } from '../state/copies.ts';
 import { showWizard } from '../state/routes.ts';
 import { CopyCard } from './CopyCard.tsx';
-import { openFolder } from './open-folder.ts';
+import { openArchive, openFolder } from './open-folder.ts';
 import { Welcome } from './Welcome.tsx';
 
 const LibrarySearch = lazy(async () => ({ default: (await import('./LibrarySearch.tsx')).LibrarySearch }));
@@ -58,6 +58,9 @@ export function Library() {
         />
         <ActionButton variant="default" leftSection={<IconFolderOpen size={16} />} action={openFolder}>
           Open a folder
+        </ActionButton>
+        <ActionButton variant="default" leftSection={<IconPackageImport size={16} />} action={openArchive}>
+          Import
         </ActionButton>
         <Button leftSection={<IconPlus size={16} />} onClick={showWizard}>
           New copy

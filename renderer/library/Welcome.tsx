@@ -5,7 +5,7 @@ import { api } from '../connection/index.ts';
 import { ActionButton } from '../shared/ActionButton.tsx';
 import { adopt } from '../state/copies.ts';
 import { showCopy, showWizard } from '../state/routes.ts';
-import { openFolder } from './open-folder.ts';
+import { openArchive, openFolder } from './open-folder.ts';
 
 const PROMISES = [
   { icon: IconFolder, title: 'An ordinary folder', text: 'Pages, pictures and styles that open in any browser.' },
@@ -38,9 +38,14 @@ export function Welcome() {
           Try the demo site
         </ActionButton>
       </Group>
-      <ActionButton variant="subtle" color="gray" mt="sm" action={openFolder}>
-        Open a folder copied earlier
-      </ActionButton>
+      <Group mt="sm" gap={0}>
+        <ActionButton variant="subtle" color="gray" action={openFolder}>
+          Open a folder copied earlier
+        </ActionButton>
+        <ActionButton variant="subtle" color="gray" action={openArchive}>
+          Import from HTTrack or an archive
+        </ActionButton>
+      </Group>
       <SimpleGrid cols={3} spacing="md" mt={48} maw={760}>
         {PROMISES.map(({ icon: Shape, title, text }) => (
           <Stack key={title} className="panel" p="lg" gap={2} ta="left">

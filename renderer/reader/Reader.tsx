@@ -9,6 +9,8 @@ import type { SearchHit } from '../../app/ledger.ts';
 import type { FrameMessage } from '../../app/reader.ts';
 import { pathForOriginal, shortcutOf } from '../../app/reader-paths.ts';
 import { api } from '../connection/index.ts';
+import { openExport } from '../copy/CopyMenu.tsx';
+import { isAtRest } from '../copy/health.ts';
 import { attempt } from '../shared/attempt.ts';
 import { ErrorNotice } from '../shared/Notice.tsx';
 import { Loading } from '../shared/Placeholder.tsx';
@@ -114,6 +116,11 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
         onStep={controls.step}
         onHome={() => controls.visit(`${origin}/`)}
         onAddress={(url) => controls.visit(hrefOf(url))}
+        onSend={
+          isAtRest(copy) && place?.kind === 'page'
+            ? () => attempt(() => openExport(copy, place.url ?? undefined))
+            : undefined
+        }
         onClose={onClose}
       >
         <TextInput

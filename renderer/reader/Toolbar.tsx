@@ -5,6 +5,7 @@ import {
   IconArrowRight,
   IconExternalLink,
   IconHome,
+  IconSend,
   IconWorld,
   IconX,
 } from '@tabler/icons-react';
@@ -23,6 +24,8 @@ interface Props {
   onStep(by: number): void;
   onHome(): void;
   onAddress(url: string): void;
+  /** Left out while the copy cannot be exported. */
+  onSend?(): void;
   onClose(): void;
 }
 
@@ -82,7 +85,7 @@ function AddressField({ url, onAddress }: Pick<Props, 'url' | 'onAddress'>) {
   );
 }
 
-export function Toolbar({ url, canGoBack, canGoForward, children, onStep, onHome, onAddress, onClose }: Props) {
+export function Toolbar({ url, canGoBack, canGoForward, children, onStep, onHome, onAddress, onSend, onClose }: Props) {
   return (
     <Group className="reader-bar" gap={6} wrap="nowrap">
       <Group gap={0} wrap="nowrap">
@@ -97,6 +100,7 @@ export function Toolbar({ url, canGoBack, canGoForward, children, onStep, onHome
         off={!url}
         onClick={() => attempt(() => api.openExternal(url))}
       />
+      <Tool label="Send this page" icon={IconSend} off={!onSend} onClick={() => onSend?.()} />
       {children}
       <Button variant="default" size="xs" h={32} leftSection={<IconX size={14} aria-hidden />} onClick={onClose}>
         Close reader

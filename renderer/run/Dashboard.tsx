@@ -2,6 +2,7 @@ import type { Copy } from '../../app/api.ts';
 import { Ledger } from '../ledger/Ledger.tsx';
 import { Decisions } from './Decisions.tsx';
 import { Ending } from './Ending.tsx';
+import { ImportResult } from './ImportResult.tsx';
 import { LeftOut } from './LeftOut.tsx';
 import { Running } from './Running.tsx';
 import { UpdateResult } from './UpdateResult.tsx';
@@ -14,6 +15,7 @@ export function Dashboard({ copy, tab }: { copy: Copy; tab?: string }) {
         {running ? <Running copy={copy} /> : <Ending copy={copy} />}
       </section>
       {!running && <UpdateResult copy={copy} />}
+      {!running && copy.outcome?.imported && <ImportResult {...copy.outcome.imported} />}
       <Decisions copy={copy} />
       <LeftOut copy={copy} />
       <Ledger copy={copy} tab={tab} />

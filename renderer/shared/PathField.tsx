@@ -3,10 +3,14 @@ import { api } from '../connection/index.ts';
 import { useEnvironment } from '../state/queries.ts';
 import { ActionButton } from './ActionButton.tsx';
 
-export type PathKind = 'folder' | 'new-file';
+export type PathKind = 'folder' | 'file' | 'new-file';
 
 export const choosePath = (kind: PathKind, start: string): Promise<string | null> =>
-  kind === 'folder' ? api.chooseFolder(start || undefined) : api.chooseSavePath(start);
+  kind === 'folder'
+    ? api.chooseFolder(start || undefined)
+    : kind === 'file'
+      ? api.chooseFile()
+      : api.chooseSavePath(start);
 
 interface Props extends Omit<TextInputProps, 'value' | 'onChange'> {
   kind: PathKind;

@@ -1,13 +1,15 @@
 import { MantineProvider } from '@mantine/core';
+import { useWindowEvent } from '@mantine/hooks';
 import { ModalsProvider } from '@mantine/modals';
 import { Notifications } from '@mantine/notifications';
 import { lazy, Suspense, useEffect, useRef } from 'react';
 import { Redirect, Route, Router, Switch } from 'wouter';
 import { useHashLocation } from 'wouter/use-hash-location';
+import { unseenSentence } from '../../app/schedule.ts';
 import { onServiceEvent } from '../connection/index.ts';
 import { Library } from '../library/Library.tsx';
-import { openFolder } from '../library/open-folder.ts';
-import { attempt } from '../shared/attempt.ts';
+import { openDropped, openFolder } from '../library/open-folder.ts';
+import { announce, attempt } from '../shared/attempt.ts';
 import { closeDialog } from '../shared/dialogs.tsx';
 import { Loading } from '../shared/Placeholder.tsx';
 import { useEnvironment } from '../state/queries.ts';
@@ -35,12 +37,21 @@ export function App() {
   useEffect(
     () =>
       onServiceEvent((event) => {
+        if (event.kind === 'news') announce(`${event.name}: ${unseenSentence(event.pages)}`);
         if (event.kind !== 'menu') return;
         closeDialog();
         void attempt(MENU_COMMANDS[event.command]);
       }),
     [],
   );
+  useWindowEvent('dragover', (event) => void (event.dataTransfer?.types.includes('Files') && event.preventDefault()));
+  useWindowEvent('drop', (event) => {
+    const file = event.dataTransfer?.files[0];
+    // A field for a list of addresses or for cookies takes its own files.
+    if (!file || event.defaultPrevented || (event.target as Element).matches('input[type=file]')) return;
+    event.preventDefault();
+    if (!document.querySelector('[role=dialog]')) void attempt(() => openDropped(file));
+  });
   return (
     <MantineProvider
       theme={theme}

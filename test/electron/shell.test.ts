@@ -212,13 +212,13 @@ test('menus, dialogs, links and the theme reach Electron', async () => {
   expect(window.restore).toHaveBeenCalled();
 });
 
-test('the preload needs only `electron`, and hands the page two functions', () => {
+test('the preload needs only `electron`, and hands the page three functions', () => {
   const electron = mockPreloadElectron();
   const require = vi.fn(() => electron);
   runInNewContext(readFileSync('dist/preload/preload.cjs', 'utf8'), { require });
   expect(require.mock.calls).toEqual([['electron']]);
   const [[name, bridge]] = electron.contextBridge.exposeInMainWorld.mock.calls;
-  expect([name, ...Object.keys(bridge)]).toEqual(['sitefold', 'call', 'onEvent']);
+  expect([name, ...Object.keys(bridge)]).toEqual(['sitefold', 'call', 'onEvent', 'pathOf']);
 
   bridge.call('pause', ['id']);
   expect(electron.ipcRenderer.invoke).toHaveBeenCalledWith('sitefold:call', 'pause', ['id']);

@@ -33,14 +33,14 @@ test("the engine's parts import one way, types included", () => {
   expect(circles).toEqual([]);
 });
 
-test('SQL stays in the store, apart from the databases of the search and the exports', () => {
+test('SQL stays in the store, apart from the databases of the search, the exports and an import', () => {
   const outside = SOURCES.filter(({ path }) => !path.startsWith('main/engine/store/'));
   const withSql = outside.filter(({ text }) =>
     /['"`\n]\s*(SELECT|INSERT|UPDATE|DELETE|PRAGMA|CREATE) [^a-z]|'node:sqlite'/.test(text),
   );
-  expect(withSql.filter(({ path }) => !/^main\/engine\/(search|export)\//.test(path)).map(({ path }) => path)).toEqual(
-    [],
-  );
+  expect(
+    withSql.filter(({ path }) => !/^main\/engine\/(search|export|import)\//.test(path)).map(({ path }) => path),
+  ).toEqual([]);
   const reachingIn = outside.filter((source) =>
     importsOf(source).some((target) => /store\/(database|change-row)\.ts$/.test(target)),
   );

@@ -77,7 +77,9 @@ test("a ZIM file has the site's icon and language, and depends on nothing outsid
     '/i.png': file('image/png', PNG.sync.write(icon)),
   });
   const { get, main } = await zimOf(await copy(site, { render: 'never' }));
-  expect(main.bytes.toString()).toContain(`<img data-live="${site.url('/gone.png')}"><a href="#">here</a>${script}`);
+  expect(main.bytes.toString()).toContain(
+    `<img data-live="${site.url('/gone.png')}"><a href="#">here</a>${script.replace('f=', 'f\\u003d')}`,
+  );
   expect(get('M/Language').bytes.toString()).toBe('deu');
   expect(get('M/Title').bytes.toString()).toHaveLength(30);
   expect([...PNG.sync.read(get('M/Illustration_48x48@1').bytes).data.subarray(-4)]).toEqual([200, 0, 0, 255]);

@@ -49,6 +49,8 @@ export async function tour(app, look) {
   await app.click('Overview');
   await app.click('Export');
   await lookAtDialog('export', 'ZIP file');
+  await app.menu('Keep up to date');
+  await lookAtDialog('schedule', 'Weekly');
   await app.menu('Remove');
   await lookAtDialog('remove', 'Keep the files');
   await app.menu('Equivalent command');

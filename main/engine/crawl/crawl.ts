@@ -243,7 +243,8 @@ export class Crawl {
     if (!activity.signal.aborted && this.#stage !== 'seeding') {
       if (this.#stage === 'starting' && this.#starts.settle()) {
         this.#stage = 'copying';
-        void activity.track(() => this.#sitemaps.discover());
+        // An archive lists its addresses itself.
+        if (this.#parts.source.client) void activity.track(() => this.#sitemaps.discover());
       }
       if (this.#parts.admission.nearer.length > 0) void activity.track(() => this.#spreadDepths());
       if (activity.working === 0 && this.#scheduler.isIdle) this.#session.check();

@@ -17,7 +17,7 @@ import type { Task } from './scheduler.ts';
 type FetcherParts = Mirror & { rules: Rules; downloader: Downloader; processor: Processor; partials: Partials };
 
 const MOST_DETOUR_HOPS = 5;
-const NOT_ASKED = new Set(['robots', 'sign-out', 'may-act']);
+const NOT_ASKED = new Set(['not-archived', 'robots', 'sign-out', 'may-act']);
 
 const mentions = ({ to, url }: Redirected): boolean =>
   new URL(to).searchParams.values().some((value) => value.includes(new URL(url).pathname));

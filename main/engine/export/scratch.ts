@@ -8,14 +8,17 @@ export class Scratch {
   /** Also keeps statements alive while they are iterated, which their iterators do not. */
   readonly #statements = new Map<string, StatementSync>();
 
+  constructor() {
+    this.#db.exec('PRAGMA journal_mode = OFF; PRAGMA cache_size = -4000; BEGIN');
+  }
+
   static async lend<Result>(use: (scratch: Scratch) => Promise<Result>): Promise<Result> {
-    const scratch = new Scratch();
-    try {
-      scratch.#db.exec('PRAGMA journal_mode = OFF; PRAGMA cache_size = -4000; BEGIN');
-      return await use(scratch);
-    } finally {
-      scratch.#db.close();
-    }
+    using scratch = new Scratch();
+    return await use(scratch);
+  }
+
+  [Symbol.dispose](): void {
+    this.#db.close();
   }
 
   /** Returns whether a row changed. */

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, copyFileSync, existsSync, lstatSync, openSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { Refusal } from '../../../app/errors.ts';
-import { isHeldOpen, makeFolder, moveFile, PATIENT_REMOVAL, realPath } from '../disk.ts';
+import { isHeldOpen, isWithin, makeFolder, moveFile, PATIENT_REMOVAL, realPath } from '../disk.ts';
 
 /** What a system leaves on an empty disk, and the draft of an export. */
 const LITTER =
@@ -56,8 +56,7 @@ export async function writeWhole<Result>(
 ): Promise<Result> {
   if (!to.trim()) throw new Refusal('bad-input', 'An export needs a path to write to.');
   const path = realPath(resolve(to));
-  const fromProject = relative(realPath(resolve(dir)), path);
-  if (fromProject.split(sep)[0] !== '..' && !isAbsolute(fromProject)) {
+  if (isWithin(dir, path)) {
     throw new Refusal('bad-input', `${to} is inside the copy itself. Choose a place outside ${dir}.`);
   }
   refuseTaken(path, isFolder);

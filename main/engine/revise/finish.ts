@@ -25,15 +25,23 @@ export async function linkUp(copy: OpenCopy, isFinal: boolean): Promise<void> {
   if (hasListings(copy.rules.learned)) dateListedFiles(copy);
 }
 
+/** Ends the run of one round of an import. Names and links wait for the last. */
+export function finishRound(copy: OpenCopy): void {
+  judgeOffers(copy);
+  if (copy.store.history.isUpdating) closeUpdate(copy);
+  copy.staging.catchUp();
+}
+
 /** Ends a run's work on the folder. */
 export async function finishFolder(copy: OpenCopy): Promise<void> {
   const { store, staging } = copy;
-  const hasWorkLeft = (): boolean => store.ledger.counts().waiting > 0 || store.sitemaps.unread(1).length > 0;
+  const hasWorkLeft = (): boolean =>
+    store.ledger.counts().waiting > 0 || store.sitemaps.unread(1).length > 0 || !!store.meta.get('import')?.open;
   judgeOffers(copy);
   if (store.history.isUpdating && !hasWorkLeft()) closeUpdate(copy);
   await linkUp(copy, true);
   const run = store.history.open();
-  const isCrawl = run?.kind === 'copy' || run?.kind === 'update';
+  const isCrawl = run?.kind === 'copy' || run?.kind === 'update' || run?.kind === 'import';
   if (run?.kind === 'copy') markNotices(store);
   if (!isCrawl || !hasWorkLeft()) store.history.close();
   if (!hasWorkLeft() && store.ledger.counts().failed === 0)
@@ -44,6 +52,12 @@ function whyNothing(store: Store): RunResult['failure'] {
   const [start] = store.addresses.starts();
   const { url, reason, detail, status } = start ? store.addresses.destination(start) : ({} as Partial<AddressRow>);
   return url && reason ? { url, reason, detail: detail ?? undefined, status: status ?? undefined } : undefined;
+}
+
+function importSummary(store: Store): RunResult['imported'] {
+  const made = store.meta.get('import');
+  const absent = made && store.ledger.verification().leftOut.find(({ reason }) => reason === 'not-archived');
+  return made && { kind: made.kind, unmatched: made.unmatched, absent: absent?.count ?? 0 };
 }
 
 export function resultOf(
@@ -70,6 +84,7 @@ export function resultOf(
     failure:
       interruption?.failure ?? (ending === 'nothing' ? whyNothing(store) : update && whyNotUpdated(store, update)),
     limit: limited?.reason as RunResult['limit'],
+    imported: importSummary(store),
     gaps,
     counts,
     cards: store.cards.open(),

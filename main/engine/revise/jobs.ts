@@ -35,6 +35,7 @@ function prepare(copy: OpenCopy, job: Job): Switch['left'] | undefined {
     case 'copy':
       return void retryPassing(copy);
     case 'update':
+      store.meta.set('import', undefined);
       return void beginUpdate(store, job.force ?? false);
     case 'forget':
       return void forget(copy, job.run);

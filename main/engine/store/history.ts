@@ -51,6 +51,18 @@ export class History {
     return this.db.has("SELECT 1 FROM runs WHERE kind = 'update'");
   }
 
+  /** When the site was last gone through. */
+  lastVisitAt(): number | undefined {
+    return this.db.value<number>("SELECT max(at) FROM runs WHERE kind IN ('import', 'update') OR id = 1") ?? undefined;
+  }
+
+  /** Pages, and the downloads that they link to. Each counts once, however many updates listed it. */
+  pagesChangedSince(at: number): number {
+    const sql = `SELECT count(DISTINCT c.id) FROM runs r CROSS JOIN changes c ON c.run = r.id CROSS JOIN addresses a ON a.id = c.id
+      WHERE r.kind = 'update' AND NOT r.undone AND r.at > ? AND c.kind <> 'kept' AND a.use = 'page'`;
+    return this.db.value<number>(sql, at) ?? 0;
+  }
+
   /** The run under way. A resume that changes nothing never asks, and so leaves no trace. */
   current(): RunRow {
     return this.open() ?? this.begin('copy');

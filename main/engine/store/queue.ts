@@ -57,7 +57,7 @@ export class Queue {
   addAllAgain(): void {
     this.#db.exec(`
       UPDATE addresses SET queued = CASE WHEN source = 'start' THEN 1 WHEN state = 'twin' THEN 4 WHEN use = 'page' THEN 3 ELSE 2 END
-      WHERE folded = 0 AND override IS NOT 'skip' AND override IS NOT 'bounce' AND (state <> 'skipped' OR reason IN ('robots', 'file-elsewhere', 'pruned', 'undone'))`);
+      WHERE folded = 0 AND override IS NOT 'skip' AND override IS NOT 'bounce' AND (state <> 'skipped' OR reason IN ('robots', 'file-elsewhere', 'pruned', 'undone', 'not-archived'))`);
   }
 
   /** Everything that an origin has answered. Its pages are not to be trusted until they have come again. */

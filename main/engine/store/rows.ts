@@ -1,4 +1,5 @@
 import type { RunKind } from '../../../app/history.ts';
+import type { ArchiveFacts } from '../../../app/imports.ts';
 import type { LinkUse } from '../../../app/link-use.ts';
 import type { ChangeKind, RunResult } from '../../../app/progress.ts';
 import type { Reason } from '../../../app/reasons.ts';
@@ -233,6 +234,8 @@ export interface Meta {
   holdsNoSecrets: boolean;
   /** The name, which cannot be guessed, of replay's folder in `_sitefold/`. */
   replayFolder: string;
+  /** The archive that the copy is made from, until its first update. `round` is the version of each address that is due. */
+  import: { path: string; open: boolean; round: number; damage: string[] } & Pick<ArchiveFacts, 'kind' | 'unmatched'>;
   /** File moves that are committed but perhaps not made. */
   moves: { out: [string, string][]; in: [string, string, 'copy'?][] };
   /** Moves that wait, in order, for another program to close a file. One to null deletes. */

@@ -1,9 +1,11 @@
 import { startCandidates } from '../../../app/addresses.ts';
 import { Refusal } from '../../../app/errors.ts';
+import type { ArchiveFacts } from '../../../app/imports.ts';
 import { usesNetwork } from '../../../app/jobs.ts';
 import { commandLine } from '../../../app/options.ts';
 import type { Action } from '../../../app/progress.ts';
 import type { Project, Settings } from '../../../app/project.ts';
+import { isWithin } from '../../engine/disk.ts';
 import { NO_SECRETS, takeSecrets } from '../../engine/fetch/secrets.ts';
 import { createProject, isProject, readProject, writeProject } from '../../engine/project.ts';
 import type { Job } from '../../engine/run.ts';
@@ -86,6 +88,34 @@ export class Plans {
       'folder-not-empty',
       `${dir} holds a copy of ${firstAddress(oldSettings)}, made from other addresses. Choose another folder, or continue that copy with: ${commandLine(['resume', dir])}`,
     );
+  }
+
+  /** A copy made from an archive, with its settings and those that `change` adds. A stopped import goes on. */
+  async import(
+    dir: string,
+    { kind, path, settings, unmatched, name: own }: ArchiveFacts,
+    change = NO_CHANGE,
+    name = own,
+  ): Promise<RunPlan> {
+    const begun = isProject(dir) ? await readStore(dir, (store) => store.meta.get('import')) : undefined;
+    if (begun?.open && begun.path === path) return this.job(dir, { kind: 'copy' }, { change });
+    if (kind === 'httrack' && isWithin(path, dir))
+      throw new Refusal(
+        'bad-input',
+        `${dir} is inside ${path}, which an import leaves as it is. Choose another folder.`,
+      );
+    const added = (['filters', 'stripQuery'] as const).map((list) => [
+      list,
+      [...(settings[list] ?? []), ...(change.settings[list] ?? [])],
+    ]);
+    const setup = await setUp({
+      ...change,
+      settings: { ...settings, ...change.settings, ...Object.fromEntries(added) },
+    });
+    const project = createProject(dir, setup.settings, name, {
+      import: { kind, path, unmatched, open: true, round: 1, damage: [] },
+    });
+    return { dir, project, job: { kind: 'copy' }, ...setup };
   }
 
   async demo(dir: string): Promise<RunPlan> {

@@ -145,6 +145,13 @@ export async function search(dir: string, words: string, { onProgress }: Monitor
   return (await import('../../engine/search/search.ts')).searchCopy(dir, words, { limit, onProgress });
 }
 
+export const describeArchive = async (path: string) =>
+  (await import('../../engine/import/archive.ts')).describeArchive(path);
+
+/** Null where there is nothing that could be imported. */
+export const findArchive = async (path: string) =>
+  (await import('../../engine/import/archive.ts')).archiveAt(path) ? describeArchive(path) : null;
+
 /** Without `format`, the path's ending decides. `page` is the typed address of the one page to export. */
 export async function exportCopy(
   dir: string,

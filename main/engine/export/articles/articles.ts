@@ -169,7 +169,7 @@ export class Articles {
       const id = known.get(path);
       if (id !== undefined) return { id, fragment: place ? anchorName(percentDecoded(place)) : undefined };
       const url = URL.parse(href, answeredAt(from));
-      return url && /^(?:https?|mailto|tel|ftp):$/.test(url.protocol) ? url.href : undefined;
+      return url?.pathname && /^(?:https?|mailto|tel|ftp):$/.test(url.protocol) ? url.href : undefined;
     };
   }
 

@@ -29,10 +29,16 @@ const MAY_NEED_MENDING = /(?:src|href)=(?:""|'')|src\s*=\s*["']?(?:https?:)?\/\/
 /** A script or style, a tag, or an attribute in a code sample, which Kiwix's checker would take for a link. */
 const PART = /<(script|style|xmp)\b[^<>]*>.*?(?:<\/\1|$)|<[a-z][^<>]*>| (?:src|href)=/gis;
 
+/** Markup inside a script stands in a string, where an escape means the same. */
+const TAG_IN_SCRIPT = /(?<=<(?:script|img|a|link|iframe)(?: [^<>\n]{0,200})? (?:src|href))=/g;
+
 function mended(part: string): string {
   if (part.startsWith(' ')) return part.replace('=', '&#61;');
   const end = part.indexOf('>');
-  return part.slice(0, end).replace(LIVE_OR_EMPTY_SOURCE, 'data-live').replace(EMPTY_LINK, '"#"') + part.slice(end);
+  const [tag, content] = [part.slice(0, end), part.slice(end)];
+  const isCode = /^<script/i.test(tag) && !/type=["']?text\/(?!javascript)/i.test(tag);
+  const opening = tag.replace(LIVE_OR_EMPTY_SOURCE, 'data-live').replace(EMPTY_LINK, '"#"');
+  return opening + (isCode ? content.replace(TAG_IN_SCRIPT, '\\u003d') : content);
 }
 
 function shortened(text: string, most: number): string {

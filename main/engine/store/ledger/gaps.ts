@@ -51,6 +51,15 @@ function heldOpen(db: Database): GapGroup[] {
   return paths.length > 0 ? [{ reason: 'file-in-use', count: paths.length, examples: named }] : [];
 }
 
+/** The stretches of an imported archive that could not be read. No link may tell of what was in them. */
+function lostInArchive(db: Database): GapGroup[] {
+  const damage = db.column<string>(
+    "SELECT each.value FROM meta, json_each(meta.value, '$.damage') AS each WHERE name = 'import'",
+  );
+  const named = damage.slice(0, EXAMPLES_PER_GROUP).map((url) => ({ url, referrer: null }));
+  return damage.length > 0 ? [{ reason: 'archive-unreadable', count: damage.length, examples: named }] : [];
+}
+
 export type FailedPage = { url: string } & Pick<ProofFault, 'id' | 'lacks'>;
 
 /** The group for pages that failed the proof, if there are any. */
@@ -111,6 +120,7 @@ export function realGaps(db: Database, addresses: Addresses): GapGroup[] {
   const gaps = [
     ...byReason(db, 'failed'),
     ...heldOpen(db),
+    ...lostInArchive(db),
     ...byReason(db, 'saved', "a.reason IN ('render-failed', 'maybe-as-guest', 'same-notice')"),
     ...proofGaps(failedPages(db)),
     ...byReason(db, 'rejected', `${REAL} AND a.use != 'page' AND NOT ${UNWANTED}`),
