@@ -1,9 +1,11 @@
 import { createReadStream, existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { dirname, join as joinPosix } from 'node:path/posix';
+import { crc32 } from 'node:zlib';
 import type { LeftOut } from '../../../app/ledger.ts';
 import { percentDecoded } from '../../../app/rules/spelling.ts';
-import { isPageType, isTextType } from '../../../app/rules/type-names.ts';
+import { isPageType } from '../../../app/rules/type-names.ts';
+import { conditionOf } from '../mirror/edits.ts';
 import { caseless } from '../mirror/names.ts';
 import type { SavedRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
@@ -17,19 +19,6 @@ export interface OpenFile {
   size: number;
   bytes?: Buffer;
   chunks(): AsyncIterable<Buffer>;
-}
-
-/** A text that was shortened by hand still ends as a text does. */
-function isCutShort(row: SavedRow, { size, bytes }: OpenFile): boolean {
-  if (size >= row.bytes) return false;
-  if (size === 0 || !bytes || !isTextType(row.type ?? '')) return true;
-  return (
-    isPageType(row.type) &&
-    !bytes
-      .toString('latin1', size - Math.min(size, 100))
-      .trimEnd()
-      .endsWith('>')
-  );
 }
 
 /** The folder's files as they are now, with the user's edits. It remembers those that an export must do without. */
@@ -53,7 +42,7 @@ export class FolderFiles {
   /** Undefined for a file that is missing or damaged. Pages always come with their bytes. */
   open(row: SavedRow, mostRead = isPageType(row.type) ? Infinity : WHOLE_READ_BYTES): OpenFile | undefined {
     const file = this.#open(row.path, mostRead);
-    if (file && !isCutShort(row, file)) return file;
+    if (file && this.#isSound(row, file)) return file;
     return this.leaveOut(row, file || existsSync(join(this.#dir, row.path)) ? 'damaged' : 'missing');
   }
 
@@ -78,6 +67,12 @@ export class FolderFiles {
       if (file) yield [path, file];
       else yield* this.derived(path);
     }
+  }
+
+  /** A large file of the right size is taken on trust, since only reading it twice could tell. */
+  #isSound(row: SavedRow, { size, bytes }: OpenFile): boolean {
+    if (size === row.bytes && (!bytes || crc32(bytes) === row.checksum)) return true;
+    return conditionOf(this.#store, row, join(this.#dir, row.path)) === 'edited';
   }
 
   #open(path: string, mostRead: number): OpenFile | undefined {
