@@ -59,7 +59,16 @@ export const CopyCard = memo(({ copy }: { copy: Copy }) => {
           {summaryOf(copy)}
         </Text>
         {copy.unseen > 0 && !copy.progress && (
-          <Anchor component={Link} href={`${copyRoute(copy.id)}/changes`} size="sm" fw={600} underline="always">
+          <Anchor
+            component={Link}
+            href={`${copyRoute(copy.id)}/changes`}
+            size="sm"
+            fw={600}
+            underline="always"
+            pos="relative"
+            c="var(--good)"
+            style={{ alignSelf: 'start' }}
+          >
             {unseenSentence(copy.unseen)}
           </Anchor>
         )}

@@ -40,14 +40,10 @@ export type Finding =
 /** `Name: value` lines, with names in lower case. */
 export function headersIn(text: string): Headers {
   const headers: Headers = Object.create(null);
-  for (const line of text.split(/\r?\n(?![ \t])/)) {
+  for (const line of text.replace(/\r?\n[ \t]+/g, ' ').split('\n')) {
     const colon = line.indexOf(':');
     const name = line.slice(0, Math.max(colon, 0)).trim().toLowerCase();
-    if (name)
-      headers[name] = line
-        .slice(colon + 1)
-        .trim()
-        .replace(/\r?\n\s+/g, ' ');
+    if (name) headers[name] = line.slice(colon + 1).trim();
   }
   return headers;
 }

@@ -40,7 +40,7 @@ function gzipHeaderLength(bytes: Buffer): number | undefined {
 /** Undefined if it is too large to hold, or damaged. */
 function inflated(packed: Buffer): { bytes: Buffer; used: number } | undefined {
   try {
-    const options = { info: true, maxOutputLength: IN_MEMORY.unpacked, chunkSize: 64 * 1024 };
+    const options = { info: true, maxOutputLength: IN_MEMORY.unpacked, chunkSize: 32 * 1024 };
     const { buffer, engine } = inflateRawSync(packed, options) as unknown as { buffer: Buffer; engine: InflateRaw };
     const used = engine.bytesWritten;
     return packed.readUInt32LE(used) === crc32(buffer) ? { bytes: buffer, used } : undefined;
