@@ -307,7 +307,7 @@ export const SETTING_FIELDS: Record<SettingName, SettingField> = {
     kind: 'choice',
     group: 'scripts',
     label: 'Run scripts',
-    help: 'Whether pages are built in a browser before they are saved.',
+    help: 'Whether pages are built in a browser before they are saved. With "Never", no browser checks the copy either.',
     choices: [
       { value: 'auto', label: 'When a page is empty without them', flag: '--auto-render' },
       { value: 'always', label: 'On every page', flag: '--render' },

@@ -146,6 +146,10 @@ const KEPT = {
     'Part of the archive could not be read',
     'Update the copy to get the rest from the site.',
   ),
+  'scripts-left-out': explain(
+    'Saved as it looked, without its scripts, which spoil it offline',
+    'Its text is all there. Its menus and buttons work only on the site.',
+  ),
   'not-fetched': explain('Not copied yet', 'Resume the copy.'),
 };
 

@@ -1,13 +1,14 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { expect, test } from 'vitest';
+import { pathToFileURL } from 'node:url';
+import { expect, onTestFinished, test } from 'vitest';
 import { openInstalledBrowser } from '../../main/engine/render/chrome.ts';
 import { proverWith } from '../../main/engine/replay/prove-copy.ts';
 import { verifyCopy } from '../../main/engine/verify/verify.ts';
-import { js, json } from '../render/support.ts';
+import { js, json, startRenderer } from '../render/support.ts';
 import { copy } from '../support/copy.ts';
-import { file, links, page, png, serve } from '../support/site.ts';
+import { file, links, page, png, serve, tempDir } from '../support/site.ts';
 import { fileOf, open } from './support.ts';
 
 const withBrowser = { openBrowser: openInstalledBrowser };
@@ -105,7 +106,8 @@ test('a page that its scripts destroy is saved without them, and one that stays 
     count: 1,
     examples: [{ url: site.url('/wrong'), proof: { lacks: { pictures: 1 } } }],
   };
-  const { gaps } = await verifyCopy(made.dir);
+  const { gaps, leftOut } = await verifyCopy(made.dir);
+  expect(leftOut).toMatchObject([{ reason: 'scripts-left-out', examples: [{ url: site.url('/wiped') }] }]);
   expect(gaps).toMatchObject([gap]);
   for (const path of Object.values(gaps[0].examples[0].proof.screenshots)) {
     expect(readFileSync(join(made.dir, path), 'latin1')).toMatch(/^.PNG/);
@@ -126,6 +128,22 @@ test('a page whose content only a POST would bring is a gap, and one that merely
   const made = await copy(site, {}, withBrowser);
   expect((await verifyCopy(made.dir)).gaps).toMatchObject([{ count: 1, examples: [{ url: site.url('/list') }] }]);
   expect(site.requests('/api')).toEqual([]);
+});
+
+test('in the proof, a page loads files of its own copy and no others', async () => {
+  const [folder, outside] = [tempDir(), tempDir()];
+  mkdirSync(join(folder, '.sitefold'));
+  const scripts = [join(folder, 'own.js'), join(folder, '.sitefold/kept.js'), join(outside, 'other.js')];
+  for (const path of scripts) writeFileSync(path, `document.write('${basename(path)} ')`);
+  writeFileSync(
+    join(folder, 'a.html'),
+    `<body>${scripts.map((path) => `<script src="${pathToFileURL(path)}"></script>`).join('')}`,
+  );
+  const renderer = startRenderer();
+  onTestFinished(renderer.close);
+  const address = `${pathToFileURL(folder)}/`;
+  const { sight } = await renderer.render(`${address}a.html`, async () => undefined, undefined, { folder: address });
+  expect(sight.text).toBe('own.js');
 });
 
 test('with no browser the copy says that it is unchecked', async () => {

@@ -22,6 +22,8 @@ export const LIMITS: Limits = { hungMs: 15_000, workMs: 15_000, stalledMs: 20_00
 
 /** How far the page's clock may be wound on. Each frame that changes the document uses a step, so animation ends too. */
 const AFTER_LOAD = { skipMs: 3800, stepMs: 100, quietLooks: 2 };
+/** A page that has its text already is not waited for as long, which would only set off its polling. */
+const GLANCE_AFTER_LOAD = { ...AFTER_LOAD, skipMs: 1500 };
 const WHILE_EMPTY = { skipMs: 10_000, stepMs: 500, quietLooks: 1 };
 const AFTER_SCROLL = { skipMs: 500, stepMs: 250, quietLooks: 1 };
 /** Requests that lead to further requests, time after time, are a feed or a poll. */
@@ -86,7 +88,7 @@ export async function settle(
   isForSnapshot: boolean,
 ): Promise<boolean> {
   const { calm, hasTime, isLoaded } = waiter(ask, traffic, limits);
-  await calm(AFTER_LOAD);
+  await calm(isForSnapshot ? AFTER_LOAD : GLANCE_AFTER_LOAD);
   if (!isLeaving() && (await ask('substance')) < PLACEHOLDER_SUBSTANCE) {
     await ask('includeLongTimers');
     await calm(WHILE_EMPTY);

@@ -3,7 +3,7 @@ import type { PageRow } from '../store/scripts.ts';
 
 /** A site of so few pages with scripts is opened whole. */
 const SMALL_SITE = 10;
-const MOST_KINDS = 40;
+const MOST_KINDS = 24;
 /** Beyond one page of each kind. */
 const MOST_FURTHER_PAGES = 6;
 /** Each page that brings something new is reason to open so many of its group. */

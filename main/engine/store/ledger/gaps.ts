@@ -134,6 +134,12 @@ export function realGaps(db: Database, addresses: Addresses): GapGroup[] {
   return gaps;
 }
 
+function frozenPages(db: Database): GapGroup[] {
+  const where = "a.id IN (SELECT id FROM pages WHERE verdict = 'frozen') AND +a.category = 'saved'";
+  const count = db.value<number>(`SELECT count(*) FROM addresses a WHERE ${where}`) ?? 0;
+  return count > 0 ? [{ reason: 'scripts-left-out', count, examples: examples(db, where) }] : [];
+}
+
 /** What the copy lacks according to the ledger, without a look at the folder. */
 export function ledgerGaps(db: Database, addresses: Addresses): Verification {
   return {
@@ -144,6 +150,6 @@ export function ledgerGaps(db: Database, addresses: Addresses): Verification {
       ...byReason(db, 'broken'),
       ...byReason(db, 'rejected', `${REAL} AND a.use = 'page' AND NOT ${UNWANTED}`),
     ],
-    leftOut: [...byReason(db, 'skipped'), ...byReason(db, 'rejected', UNWANTED)],
+    leftOut: [...byReason(db, 'skipped'), ...byReason(db, 'rejected', UNWANTED), ...frozenPages(db)],
   };
 }
