@@ -108,6 +108,28 @@ test('tokens, times and a new line in every sidebar are no changes, and the list
   expect(Object.keys(listed())).toEqual(['/2', '/1']);
 });
 
+test('a trail of visited pages is no change, while a new price on every page is', async () => {
+  const trail = (...numbers) => `<p>Spur: ${numbers.map((at) => `<a href="/${at}">Seite ${at}</a>`).join(' • ')}</p>`;
+  const { change, update, listed } = await copiedStories(4);
+  const updateTo = (visited, price) => {
+    change((at) => article(`story${at}x`, undefined, `${trail(visited, at)}<p>Preis: ${price + at}</p>`));
+    return update();
+  };
+  await updateTo(0, 10);
+  await updateTo(1, 10);
+  expect(listed()).toEqual({});
+  expect((await updateTo(2, 20)).update.changed).toBe(4);
+});
+
+test('one edit to a page with several addresses is listed once', async () => {
+  const { site, update, text } = await copiedStories(2, { '/list': article('list'), '/list?tab=a': article('list') });
+  site.add({
+    '/list': article('list', undefined, '<p>More</p>'),
+    '/list?tab=a': article('list', undefined, '<p>More</p>'),
+  });
+  expect([(await update()).update.changed, text('/list?tab=a')]).toEqual([1, expect.stringContaining('More')]);
+});
+
 test('an update that finds only new tokens stores nothing', async () => {
   let served = 0;
   const { made, update } = await copiedStories(0, {

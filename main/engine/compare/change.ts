@@ -1,4 +1,5 @@
-import { shareKept, sizeOf, type Template, without } from './own-text.ts';
+import type { DocumentSource } from '../store/originals.ts';
+import { blocksOf, shareKept, sizeOf, type Template, without } from './own-text.ts';
 
 /** A smaller loss is an edit, however short the page. */
 const LEAST_LOSS = 60;
@@ -6,11 +7,16 @@ const LEAST_LOSS = 60;
 const LEAST_TEMPLATE = 20;
 /** Below this share of its words, a text has been replaced rather than edited. */
 const TRACE = 0.2;
+const LONGEST_LABEL = 24;
+/** A page with more changed blocks than this has changed, whatever they are. */
+const MOST_TRAILS = 3;
 
 /** How one version of a page stands to the one before. */
 export interface TextChange {
   /** The bytes of own text that came or went. */
   amount: number;
+  /** The blocks that went and came. */
+  edit: string;
   hasShrunk: boolean;
   /** The share of its own text that is still there. */
   kept: number;
@@ -21,13 +27,38 @@ export interface TextChange {
 
 export const hasShrunk = (before: number, after: number): boolean => after < before / 2 && before - after >= LEAST_LOSS;
 
+/** Whether a block is little but the texts of a page's links. */
+function isRowOfLinks(block: string, { bytes }: DocumentSource): boolean {
+  let rest = block;
+  for (const [, text = ''] of bytes.toString().matchAll(/<a\s[^<>]*>([^<>]{2,200})<\/a>/gi))
+    rest = rest.replace(text, '');
+  const letters = (text: string): number => text.replace(/[^\p{L}\p{N}]/gu, '').length;
+  // Its label, which is no link, is still there.
+  return (
+    letters(rest) <= LONGEST_LABEL && letters(rest) < letters(block) && rest.startsWith(block.split(' ', 1)[0] ?? '')
+  );
+}
+
 /** `templates` are the site's before and after, so that a new line in every sidebar counts for nothing. */
-export function textChange(before: string[], after: string[], templates: [Template, Template]): TextChange {
+export function textChange(
+  earlier: DocumentSource,
+  later: DocumentSource,
+  templates: [Template, Template],
+): TextChange {
+  const [before, after] = [blocksOf(earlier), blocksOf(later)];
   const [old, current] = templates;
   const ownBefore = old.ownText(before);
   const wasOwn = new Set(ownBefore);
   const ownAfter = after.filter((block) => wasOwn.has(block) || !(old.has(block) || current.has(block)));
-  const [lost, gained] = [without(ownBefore, after), without(ownAfter, before)];
+  // A trail of the pages last visited is on every page, and never the same.
+  const withoutTrail = (blocks: string[], page: DocumentSource): string[] =>
+    blocks.length > MOST_TRAILS
+      ? blocks
+      : blocks.filter((block) => !(old.hasLabelOf(block) && isRowOfLinks(block, page)));
+  const [lost, gained] = [
+    withoutTrail(without(ownBefore, after), earlier),
+    withoutTrail(without(ownAfter, before), later),
+  ];
   const kept = lost.length === 0 ? 1 : shareKept(ownBefore, after);
   const shared = without(before, ownBefore);
   const isReplaced = kept < TRACE;
@@ -35,6 +66,7 @@ export function textChange(before: string[], after: string[], templates: [Templa
     amount: sizeOf(lost) + sizeOf(gained),
     hasShrunk: hasShrunk(sizeOf(ownBefore), sizeOf(ownAfter)) || (ownAfter.length === 0 && lost.length > 0),
     kept,
+    edit: [...lost, '', ...gained].join('\n'),
     isReplaced,
     isStranger: isReplaced && sizeOf(shared) >= LEAST_TEMPLATE && shareKept(shared, after) < TRACE,
   };

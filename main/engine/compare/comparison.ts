@@ -29,6 +29,6 @@ export class Comparison {
   }
 
   of(origin: string, before: DocumentSource, after: DocumentSource): TextChange {
-    return textChange(blocksOf(before), blocksOf(after), [this.#before(origin), this.#after(origin)]);
+    return textChange(before, after, [this.#before(origin), this.#after(origin)]);
   }
 }

@@ -19,6 +19,9 @@ export const shapeOf = (block: string): string =>
 
 const identityOf = (block: string): string => (MOMENT.test(block) ? shapeOf(block) : block);
 
+/** A block's first word, marked so that it is no block's identity. */
+const labelOf = (block: string): string => `\n${block.slice(0, 40).split(' ', 1)}`;
+
 /** In UTF-8, where a character weighs about what it says. */
 export const sizeOf = (blocks: readonly string[]): number =>
   blocks.reduce((sum, block) => sum + Buffer.byteLength(block), 0);
@@ -49,15 +52,25 @@ export class Template {
     const page = identities.join('\n');
     if (this.#learned.has(page)) return this;
     this.#learned.add(page);
-    for (const identity of identities) this.#pagesWith.set(identity, (this.#pagesWith.get(identity) ?? 0) + 1);
+    for (const identity of [...identities, ...new Set(blocks.map(labelOf))])
+      this.#pagesWith.set(identity, (this.#pagesWith.get(identity) ?? 0) + 1);
     return this;
   }
 
   has(block: string): boolean {
-    return (this.#pagesWith.get(identityOf(block)) ?? 0) >= Math.max(2, Math.min(SHARED_BY, this.#learned.size / 2));
+    return this.#isShared(identityOf(block));
+  }
+
+  /** Whether the site's pages have a block that begins like this one. */
+  hasLabelOf(block: string): boolean {
+    return this.#isShared(labelOf(block));
   }
 
   ownText(blocks: readonly string[]): string[] {
     return blocks.filter((block) => !this.has(block));
+  }
+
+  #isShared(identity: string): boolean {
+    return (this.#pagesWith.get(identity) ?? 0) >= Math.max(2, Math.min(SHARED_BY, this.#learned.size / 2));
   }
 }

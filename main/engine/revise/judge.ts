@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Reason } from '../../../app/reasons.ts';
 import { isPageType, isTextType, SVG, UNKNOWN_BINARY } from '../../../app/rules/type-names.ts';
 import { hasShrunk, type TextChange } from '../compare/change.ts';
@@ -25,6 +26,8 @@ interface Case {
   shown: CaptureRow;
   offered: number;
   amount: number;
+  /** Equal for the same edit to a page that has several addresses, such as `list` and `list/?sort=1`. */
+  news?: string;
   /** Equal for files that look the same. Absent if this one still says what it said. */
   look?: string;
   /** Of a page whose text has been replaced. */
@@ -68,6 +71,10 @@ function examine(store: Store, comparison: Comparison, row: AddressRow, shown: C
       ...found,
       objection,
       amount: change.amount || Number(newTitle !== undefined),
+      news:
+        change.amount > 0
+          ? hash('sha1', `${row.url.replace(/\/?(\?.*)?$/, '')} ${offered.title} ${change.edit}`)
+          : undefined,
       look: change.kept < 0.5 ? lookOf(row, after) : undefined,
       replacement: change.isReplaced ? { newTitle } : undefined,
     };
@@ -154,12 +161,14 @@ export function judgeOffers(copy: Mirror): void {
   const edited = new Set(taken.filter(({ shown }) => shown.form === 'edit').map(({ row }) => row.url as string));
   const standings = taken.filter(({ row }) => !edited.has(row.url)).map(({ row, offered }) => showing(row, offered));
   for (const { url } of putAt(copy, standings)) edited.add(url);
+  const told = new Set<string | undefined>();
   for (const each of cases) {
-    const { row, amount, objection, shown } = each;
+    const { row, amount, objection, shown, news } = each;
     const reason = edited.has(row.url) ? 'edited' : isTaken(each) ? undefined : objection;
     if (reason) offers.hold(row.id, reason);
     if (reason) history.list(row, amount > 0 ? 'kept' : null, { reason, amount });
-    else if (shown.run !== run.id) history.list(row, amount > 0 ? 'changed' : null, { amount });
+    else if (shown.run !== run.id) history.list(row, amount > 0 && !told.has(news) ? 'changed' : null, { amount });
+    if (news && !reason) told.add(news);
   }
   staging.commit();
   if (held.length > 0) keepLeadsFromNotices(copy, comparison, new Set(held.map(({ look }) => look)));
