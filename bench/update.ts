@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { type Bench, count } from './support/bench.ts';
 
-export const about = 'updating a copy, and undoing that';
+export const about = 'updating a copy, undoing that and restoring it';
 
 export default async function (bench: Bench): Promise<void> {
   const pages = bench.size(10_000);
@@ -18,4 +18,8 @@ export default async function (bench: Bench): Promise<void> {
     bench.report(`update, ${label}`, update, `${count(notModified)} of ${count(requests)} answers were 304`);
   }
   bench.report('undo', await bench.sitefold('undo', dir));
+  await site.change({ editedEvery: 1 });
+  bench.report('update, every page changed', await bench.sitefold('update', dir));
+  bench.report('restoring every page', await bench.sitefold('restore', dir, '--at', '1'));
+  bench.report('history', await bench.sitefold('history', dir));
 }

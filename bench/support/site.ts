@@ -16,6 +16,8 @@ export const DEFAULTS = {
   downloadBytes: 0,
   /** How many pages each page adds to the site. */
   children: 10,
+  /** How many more links each page has, to pages anywhere on the site. */
+  scattered: 0,
 };
 
 export type SiteOptions = typeof DEFAULTS;
@@ -50,6 +52,7 @@ export function pageOf(page: number, options: SiteOptions, isEdited: boolean): s
     list += `<li>${link(child)}`;
     for (let variant = 0; variant < variants; variant++) list += link(child, `?ref=${variant}`);
   }
+  for (let at = 0; at < options.scattered; at++) list += link(scatter(page * options.scattered + at + 1) % pages);
   if (page === 0 && downloadBytes) list += '<li><a href="/download.bin">Download</a>';
   // Cross-references lead back to earlier pages, so the children alone decide how the site unfolds.
   let body = '';

@@ -7,6 +7,7 @@ import { baseOf, hashOfPath, type LinkTargets, type Resolved, type Target } from
 import { guessPath } from '../mirror/names.ts';
 import { type AddressRow, answeredAt, type Discovery, isView, type Sighting } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
+import { type KnownTarget, PackedTargets } from './packed-targets.ts';
 import { Resolver } from './resolver.ts';
 import { JUDGED_ON_SIGHT, type Judgement, type Rules } from './rules.ts';
 
@@ -17,11 +18,8 @@ export interface Admitting {
   admission: Admission;
 }
 
-/** With the fewest links from a start address, and the ways (`WAYS`), by which it has been offered. */
-type KnownTarget = Target & { depth: number; ways: number };
-
 const WAYS = { hyperlink: 1, requisite: 2, guess: 4, control: 8 };
-const REMEMBERED_TARGETS = 30_000;
+const RECENT_TARGETS = 20_000;
 /** Uses that tell the type gate what a text file is, so a hyperlink to the same file does not replace them. */
 const TELLING_USES: ReadonlySet<LinkUse> = new Set(['style', 'script', 'manifest']);
 
@@ -35,7 +33,11 @@ export class Admission implements LinkTargets {
   readonly nearer: number[] = [];
   /** Rows on their way, by id. They learn of it when they are reached in another way meanwhile. */
   readonly underWay = new Map<number, AddressRow>();
-  readonly #targets = new QuickLRU<Address, KnownTarget>({ maxSize: REMEMBERED_TARGETS });
+  readonly #earlier = new PackedTargets();
+  readonly #targets = new QuickLRU<Address, KnownTarget>({
+    maxSize: RECENT_TARGETS,
+    onEviction: (_, target) => this.#earlier.set(target),
+  });
   readonly #resolver = new Resolver();
   #predicting = true;
 
@@ -48,11 +50,13 @@ export class Admission implements LinkTargets {
   reset(): void {
     this.#predicting = true;
     this.#targets.clear();
+    this.#earlier.clear();
   }
 
   stopPredicting(hashes: Int32Array): void {
     this.#predicting = false;
     for (const { url, id, hash } of [...this.#targets.values()]) if (hash !== hashes[id]) this.#targets.delete(url);
+    this.#earlier.forgetAllBut(hashes);
   }
 
   admitLinks(row: AddressRow, scan: Scan, url = answeredAt(row)): Resolved {
@@ -71,7 +75,7 @@ export class Admission implements LinkTargets {
     const depth = isHyperlink ? parent.depth + 1 : parent.depth;
     const way =
       source === 'guess' || source === 'control' ? WAYS[source] : isHyperlink ? WAYS.hyperlink : WAYS.requisite;
-    const known = this.#targets.get(url);
+    const known = this.#targets.get(url) ?? this.#earlier.get(url);
     if (known && known.ways & way && known.depth <= depth) return known;
     const hops = isHyperlink ? 0 : parent.use === 'page' ? 1 : parent.hops + 1;
     const row = this.admit(url, { use, source, depth, hops, referrer: parent.id }, parent.url);
@@ -83,9 +87,10 @@ export class Admission implements LinkTargets {
 
   /** Pages written from now on link to what this row has become. */
   refresh(row: AddressRow, claimedPath?: string): void {
-    const target = this.#targets.get(row.url);
+    const target = this.#targets.get(row.url) ?? this.#earlier.get(row.url);
     const path = target && (claimedPath ?? this.#pathOf(row));
-    if (target && path !== target.path) Object.assign(target, { path, hash: hashOfPath(path ?? null) });
+    if (target && path !== target.path)
+      this.#targets.set(row.url, Object.assign(target, { path, hash: hashOfPath(path ?? null) }));
   }
 
   /** Returns the row of exactly this address, which may be folded into another. */

@@ -1,4 +1,5 @@
 import { type Address, toAddress } from '../../../app/rules/url-key.ts';
+import { originOf } from '../store/rows.ts';
 
 interface Folder {
   /** Its own address, with the final slash. */
@@ -14,7 +15,12 @@ const MOST_PARENTS = 16;
 const FOLDER_RELATIVE = /^(?!https?:(?!\/\/))[^\0- ?#]/i;
 /** `../path` means what `path` means one folder up. */
 const CLIMBS = /^(?:\.\.\/)+\w[\w./-]*$/;
+/** A path that a parser would leave as it is. */
+const PLAIN = /^\/?[\w-]+(?:[./][\w-]+)*\/?$/;
 const FROM_ROOT = /^(\/|https?:\/\/)/;
+
+const joined = (folder: string, path: string): Address =>
+  ((path.startsWith('/') ? originOf(folder) : folder) + path) as Address;
 
 /** Resolves links. Pages share most of theirs with their neighbours, so each is parsed once. */
 export class Resolver {
@@ -40,7 +46,7 @@ export class Resolver {
     } else if (FROM_ROOT.test(value)) while (shared.parent) shared = shared.parent;
     const rest = value.slice(climbed);
     const known = shared === own ? undefined : shared.known.get(rest);
-    const url = known ?? toAddress(rest, shared.url);
+    const url = known ?? (PLAIN.test(rest) ? joined(shared.url, rest) : toAddress(rest, shared.url));
     if (!url) return undefined;
     own.known.set(value, url);
     if (!known && shared !== own) shared.known.set(rest, url);

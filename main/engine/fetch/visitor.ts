@@ -218,8 +218,8 @@ export class Visitor {
   }
 
   #loginFor(origin: string): string | undefined {
-    if (this.fallbacks.has(origin)) return undefined;
     const { credentials } = this.#secrets;
+    if (this.fallbacks.has(origin) || Object.keys(credentials).length === 0) return undefined;
     return sameSiteOrigins(origin)
       .map((same) => credentials[same])
       .find(Boolean);

@@ -1,7 +1,6 @@
 import type { Settings } from '../../../app/project.ts';
 import type { Failure } from '../../../app/reasons.ts';
 import { isPageType } from '../../../app/rules/type-names.ts';
-import { formatBytes } from '../../../app/wording.ts';
 import type { Ceiling } from '../download/body.ts';
 import type { Reply } from '../fetch/client.ts';
 
@@ -20,7 +19,7 @@ export const isBuiltIn = ({ reason }: Failure): boolean => reason === 'past-size
 
 const builtIn = (bytes: number, kind: string): Ceiling => ({
   bytes,
-  failure: { reason: 'past-size-limit', detail: `${formatBytes(bytes)} for ${kind}` },
+  failure: { reason: 'past-size-limit', detail: `${Math.round(bytes / MIB)} MiB for ${kind}` },
 });
 
 export const largestDocument = ({ maxFileSize }: Settings): number =>

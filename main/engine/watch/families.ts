@@ -36,7 +36,6 @@ function seriesOf(path: string, fields: string[]): string | undefined {
   const shape =
     percentDecoded(path).split('/').map(shapeOf).join('/') + (fields.length > 0 ? `?${values.join('&')}` : '');
   if (!/[#*]/.test(shape)) return undefined;
-  // The names of the months take a moment to load, which only an address with a year is worth.
   return /(?<!\d)[12]\d{3}(?!\d)/.test(path + fields.join()) ? withoutMonths(shape) : shape;
 }
 

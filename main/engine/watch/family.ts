@@ -68,7 +68,7 @@ export class Family {
     this.#dullRun = hasNews ? 0 : this.#dullRun + 1;
     this.#barrenRun = hasNews || leadsOn ? 0 : this.#barrenRun + 1;
     if (!hasNews) return;
-    this.#nextRead = this.#pages + Math.min(MOST_PASSED_UNREAD, Math.floor(++this.#withNews / 8));
+    this.#nextRead = this.#pages + Math.min(MOST_PASSED_UNREAD, Math.floor(++this.#withNews / 4));
     // What a fruitful family has said is not worth its memory.
     if (this.#withNews % 64 === 0 && (this.#novelty?.size ?? 0) > MOST_REMEMBERED / 10) this.#novelty = undefined;
   }
