@@ -98,8 +98,9 @@ export class Rechecks {
     const source = this.parts.store.captures.sourceOf(version);
     const [address, bytes] = [received.url, document.snapshot ?? document.bytes];
     if (!source || Math.abs(source.bytes.length - bytes.length) > bytes.length / 8) return false;
-    if (!sameSubstance({ address, body: source.bytes }, { address, body: bytes })) return false;
-    return blocksOf(source).join('\n') === blocksOf({ ...source, bytes }).join('\n');
+    // The text is much the quicker to compare.
+    if (blocksOf(source).join('\n') !== blocksOf({ ...source, bytes }).join('\n')) return false;
+    return sameSubstance({ address, body: source.bytes }, { address, body: bytes });
   }
 
   #leadsNowhereNew(row: AddressRow, links?: Resolved): boolean {
