@@ -20,6 +20,7 @@ import { Runs } from './runs.ts';
 import { SecretStore } from './secret-store.ts';
 import { type Change, type Setup, setUp, signInRoute } from './setup.ts';
 import { SignIns } from './sign-ins.ts';
+import { coolDown, warmUp } from './thread.ts';
 
 export interface Service {
   api: Api;
@@ -115,8 +116,11 @@ export function createService(platform: Platform): Service {
       }),
     showInFolder: async (id) => platform.showInFolder(existingFolder(library.entry(id))),
 
-    checkAddress: (...asked) =>
-      pool.probe(async (queries) => queries.checkAddress(await setUp(await changeOf(...asked)))),
+    checkAddress(...asked) {
+      // A copy is likely to follow.
+      warmUp();
+      return pool.probe(async (queries) => queries.checkAddress(await setUp(await changeOf(...asked))));
+    },
     outlineSite: (...asked) =>
       pool.probe(async (queries) => queries.outlineSite(await setUp(await changeOf(...asked)))),
     planFolder: async (name, folder) => planFolder(library.preferences().libraryFolder, name, folder),
@@ -210,7 +214,7 @@ export function createService(platform: Platform): Service {
     },
     async close() {
       autoUpdates.close();
-      await Promise.all([runs.close(), reading.close(), signIns.close()]);
+      await Promise.all([runs.close(), reading.close(), signIns.close(), coolDown()]);
       states.close();
       await pool.close();
     },

@@ -11,10 +11,14 @@ export interface Thread {
 
 let warm: Thread | undefined;
 
-/** Starts the first run's thread ahead of need. If no run comes, it does not hold the process open. */
+/** Starts the next run's thread ahead of need. If no run comes, it does not hold the process open. */
 export function warmUp(): void {
-  warm = startThread('run-worker');
+  warm ??= startThread('run-worker');
   warm.worker.unref();
+}
+
+export async function coolDown(): Promise<void> {
+  if (warm) await endThread(takeRunThread());
 }
 
 export function takeRunThread(): Thread {

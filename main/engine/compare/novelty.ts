@@ -7,6 +7,8 @@ const LONGEST_LABEL = 120;
 /** Fewer changing numbers are a counter, a clock or "21 to 30". */
 const FIGURES_OF_A_TABLE = 4;
 const LONG_TOKEN = 16;
+/** Of a page with more blocks, such as a manual's index, an eighth is read. */
+const MOST_BLOCKS = 3000;
 const WORD = /[\p{L}\d]+/gu;
 const NUMBER = /^\d+(?:st|nd|rd|th|er|am|pm|h|ms|s)?$|^[\d年月日曜火水木金土星期周一二三四五六년월일]+$/;
 const DATE_OR_TIME = /\d+[-/.]\d+[-/.]\d+|\d+:\d\d(?::\d\d)?|\b[12]\d{3}\b/g;
@@ -27,7 +29,8 @@ const saysSomething = (word: string): boolean =>
 export function readingOf(text: readonly string[]): Reading {
   const reading: Reading = { blocks: [], words: [], figures: [] };
   const numbers: string[] = [];
-  for (const block of text) {
+  // By length, so that a block is read on every long page or on none.
+  for (const block of text.length > MOST_BLOCKS ? text.filter(({ length }) => length % 8 === 0) : text) {
     const all: string[] = block.toLowerCase().match(WORD) ?? [];
     const words = all.filter(saysSomething);
     const hash = crc32(words.join(' '));
