@@ -106,14 +106,15 @@ export function failureText({ reason, status, detail, url = '' }: Failure & { ur
 const LACKS_SUBJECT = /^(?:outside|left out|more|embedded|larger|not|no longer) /;
 
 export function outcomeHeadline({ ending, failure, gaps, counts, limit, held }: RunResult): string {
-  if (failure && (ending === 'ready' || ending === 'gaps')) return 'Still ready to read, but it could not be updated';
+  if (failure && (ending === 'ready' || ending === 'gaps'))
+    return 'It could not be updated. What was saved can still be read';
   const extent = limit ? `, up to the ${limit === 'page-limit' ? 'page' : 'size'} limit` : '';
   const holding = held ? `${counted(held, 'new version')} held back` : '';
   switch (ending) {
     case 'ready':
-      return holding ? `Ready, with ${holding}${extent}` : `Ready to read offline${extent}`;
+      return holding ? `Copied, with ${holding}${extent}` : `Ready to read offline${extent}`;
     case 'gaps':
-      return `Ready, with ${counted(gaps, 'gap')}${holding && ` and ${holding}`}${extent}`;
+      return `Copied, with ${counted(gaps, 'gap')}${holding && ` and ${holding}`}${extent}`;
     case 'stopped':
       return counts.waiting > 0 ? `Stopped, with ${formatCount(counts.waiting)} to go` : 'Stopped';
     case 'nothing': {

@@ -16,7 +16,7 @@ test('copy says where the copy is and what is missing, and the printed command m
   const user = terminal();
   const { status: exit, stdout } = await user.run('copy', site.url(), '--out', 'my copy', '--retries', '0');
   expect(exit).toBe(0);
-  expect(stdout).toContain('Ready, with 1 gap');
+  expect(stdout).toContain('Copied, with 1 gap');
   expect(stdout).toContain(`${site.url('/i.png')}  (linked from ${site.url()})`);
   expect(stdout).toContain(join('my copy', 'index.html'));
 

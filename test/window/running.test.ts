@@ -94,7 +94,7 @@ test('gaps are explained and fixed; an update is shown, diffed and undone', asyn
   const site = await serve({ ...manyPages(3), '/p2.html': status(500) });
   const app = await drive();
   await app.copy(site.url());
-  await app.heading('Ready, with 1 gap');
+  await app.heading('Copied, with 1 gap');
   await app.click('See the causes');
   await app.dialog.getByText('The site had an error of its own').waitFor();
   site.add(manyPages(3));

@@ -103,7 +103,7 @@ export async function tour(app, look) {
 
   held = false;
   await app.named('link', 'Harbour handbook').click();
-  await app.heading(/^Ready, with/);
+  await app.heading(/^Copied, with/);
   await app.tab('Problems');
   await app.row('gone.html').waitFor();
   await look('gaps');

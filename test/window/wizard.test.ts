@@ -95,7 +95,7 @@ test('a mistyped address is corrected after the start, and a pasted list gives j
   const addresses = app.named('textbox', 'Addresses');
   const listed = await addresses.inputValue();
   for (const [path, ending] of [
-    ['/mistyped', /^Ready, with 1 gap/],
+    ['/mistyped', /^Copied, with 1 gap/],
     ['/p5.html', READY],
   ]) {
     await app.click('Settings');
