@@ -8,6 +8,7 @@ import { indexOf } from '../../main/engine/replay/address-index.ts';
 import { hashOf, keyOf } from '../../main/engine/replay/format.ts';
 import { treatPage } from '../../main/engine/replay/rewrite-page.ts';
 import { rewriteScript } from '../../main/engine/replay/rewrite-script.ts';
+import { dueForRecording } from '../../main/engine/replay/samples.ts';
 
 /** Runs code where the real location says "file", and replay's says "site". */
 function run(code, rewrite = true) {
@@ -115,6 +116,18 @@ test('of a large site’s index, every page loads a part that does not grow, and
     'http://a.test/?p=777',
     'a.test/777',
   ]);
+});
+
+test.each([
+  ['own-data', (n) => `/items/${n}`, 200],
+  ['own-data', (n) => `/town-${n}/weather`, 200],
+  ['plain', (n) => `/items/${n}`, 2],
+])('of 200 pages that each turn out %s, the right number are opened (%#)', (recording, pathOf, count) => {
+  const pages = Array.from({ length: 200 }, (_, n) => ({ url: `http://a.test${pathOf(n)}`, kind: 1, recording: null }));
+  for (let due = dueForRecording(pages); due.length > 0; due = dueForRecording(pages)) {
+    for (const page of due) page.recording = recording;
+  }
+  expect(pages.filter((page) => page.recording).length).toBe(count);
 });
 
 test.each([

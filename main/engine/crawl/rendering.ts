@@ -12,7 +12,7 @@ import { type BrowserCookie, INSTALL_A_BROWSER, type OpenBrowser } from '../rend
 import { PressMemory } from '../render/pressing.ts';
 import type { Answer, Answerer, Rendered as Opened, Question, Renderer } from '../render/renderer.ts';
 import { storedAnswer, storedCopyOf } from '../render/stored-answers.ts';
-import type { Wishes } from '../render/tab.ts';
+import type { Wishes } from '../render/visit.ts';
 import { looksLikeSignIn } from '../signs/account.ts';
 import { type AddressRow, answeredAt } from '../store/rows.ts';
 import type { Activity } from './activity.ts';

@@ -40,7 +40,7 @@ const LINKS = new Dialect(
     ...HOLDS_CSS,
     ...wordSet(`
       href xlink:href src srcset imagesrcset srcdoc poster background data action formaction value
-      lazy-src lazysrc original integrity crossorigin ping rel as type name method http-equiv name content data-* on*`),
+      lazy-src lazysrc original integrity crossorigin ping rel as type name method http-equiv content data-* on*`),
   ],
 );
 const CONTROL = roleOf('page', 'control');

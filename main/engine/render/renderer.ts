@@ -4,7 +4,8 @@ import type { Address } from '../../../app/rules/url-key.ts';
 import type { BrowserCookie, DevtoolsPort, OpenBrowser } from './devtools.ts';
 import type { Answerer } from './requests.ts';
 import { LIMITS, type Limits } from './settle.ts';
-import { type Snapshot, Tab, type Wishes } from './tab.ts';
+import { Tab } from './tab.ts';
+import type { Snapshot, Wishes } from './visit.ts';
 
 export type { Answer, Answerer, Question } from './requests.ts';
 

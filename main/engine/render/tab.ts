@@ -3,27 +3,13 @@ import { liveAddress } from '../../../app/hash-routes.ts';
 import type { Address } from '../../../app/rules/url-key.ts';
 import { type BrowserCookie, type DevtoolsEvent, type DevtoolsPort, TAB_GONE } from './devtools.ts';
 import { AGENT_NAME, AGENT_SOURCE } from './in-page/agent.ts';
-import type { ControlKind } from './in-page/presser.ts';
-import type { Sight } from './in-page/sight.ts';
-import { type Load, mayFollow, type PressMemory, pressControls } from './pressing.ts';
-import {
-  type Answer,
-  type Answerer,
-  emptyAnswer,
-  fulfilment,
-  isOpaquePost,
-  loadOf,
-  type PausedRequest,
-  preflightAnswer,
-  scriptHeaders,
-} from './requests.ts';
-import { type AskPage, type Limits, settle, settleAfterPress } from './settle.ts';
+import { type Answerer, fulfilment, type PausedRequest, preflightAnswer } from './requests.ts';
+import { type AskPage, type Limits, settle } from './settle.ts';
 import { finishSnapshot, forwardingPage } from './snapshot.ts';
-import { Traffic } from './traffic.ts';
+import { type Snapshot, Visit, type Wishes } from './visit.ts';
 
 const VIEWPORT = { width: 1280, height: 1024, deviceScaleFactor: 1, mobile: false };
 const MOST_CHARACTERS = 64 * 2 ** 20;
-const MOST_REQUESTS = 5000;
 const MOST_SCREENSHOTS = 20;
 /** A page that leaves with less than this to see was only a way to somewhere else. */
 const LITTLE_SUBSTANCE = 100;
@@ -33,54 +19,6 @@ const WORKER_SETUP: [string, object][] = [
   ['Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0 }],
   ['Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: true, flatten: true }],
 ];
-
-export interface Snapshot {
-  html: string;
-  /** The page's address after redirects. */
-  url: string;
-  /** Where its scripts then took the visitor, fragment included. */
-  endedAt: string;
-  /** It only sends its visitor on. */
-  isForwarding?: boolean;
-  sight: Sight;
-  /** What the page asked for, and whether it got it. */
-  loads: (Load & { ok: boolean; after?: ControlKind })[];
-  /** The files that it could not load, where it was opened from a folder. */
-  failedFiles: string[];
-  /** It sent a POST by itself, which was held back. */
-  hasPosted: boolean;
-  /** The pages that its links lead to, once its controls have been pressed. */
-  links: string[];
-  screenshot?: Buffer;
-}
-
-/** What to do with a page once it has settled. */
-export interface Wishes {
-  /** `html` is left empty. */
-  skipSnapshot?: boolean;
-  screenshot?: boolean;
-  /** A POST that is held back seems to succeed, with an empty answer. */
-  pretend?: boolean;
-  /** Then press its controls. */
-  press?: PressMemory;
-  /** The page is a file below this `file:` address, and may load those files alone. */
-  folder?: string;
-}
-
-interface Visit {
-  url: string;
-  answer: Answerer;
-  traffic: Traffic;
-  wishes: Wishes;
-  requests: number;
-  loads: Snapshot['loads'];
-  /** Set from the first press on: the kind of the latest control, and what the page had asked for by itself. */
-  pressed?: { kind: ControlKind; unprompted: Load[] };
-  hasArrived: boolean;
-  hasPosted?: boolean;
-  /** Where the page tried to send the visitor. */
-  leavingFor?: string;
-}
 
 interface Evaluation {
   result: { value?: unknown };
@@ -134,7 +72,7 @@ export class Tab {
       url: visit.url,
       sight: await this.#ask('sight'),
       loads: visit.loads,
-      hasPosted: visit.hasPosted === true,
+      hasPosted: visit.hasPosted,
       failedFiles: visit.traffic.failedFiles,
       links: [],
     };
@@ -143,34 +81,13 @@ export class Tab {
     }
     const saved = wishes.skipSnapshot ? { html: '', endedAt: onward ?? visit.url } : await this.#snapshot(onward);
     const screenshot = wishes.screenshot ? Buffer.from(await this.#screenshot({}), 'base64') : undefined;
-    return { ...seen, ...saved, screenshot, links: wishes.press ? await this.#explore(visit, wishes.press) : [] };
+    const onBreak = (error: Error): void => this.break(error.message);
+    const links = wishes.press ? await visit.explore(this.#ask, this.#limits, wishes.press, onBreak) : [];
+    return { ...seen, ...saved, screenshot, links };
   }
 
   async #screenshot(options: object): Promise<string> {
     return (await this.#command<{ data: string }>('Page.captureScreenshot', options)).data;
-  }
-
-  /** Presses the page's controls, and gives its links. A page that breaks down meanwhile has still been seen. */
-  async #explore(visit: Visit, memory: PressMemory): Promise<string[]> {
-    const links = await this.#ask('newLinks');
-    const unprompted = [...visit.loads];
-    const press = async (kind: ControlKind): Promise<boolean | undefined> => {
-      const before = links.length + new Set(visit.loads.map(({ url }) => url)).size;
-      Object.assign(visit, { pressed: { kind, unprompted }, leavingFor: undefined });
-      if (!(await this.#ask('press'))) return undefined;
-      await settleAfterPress(this.#ask, visit.traffic, this.#limits);
-      const revealed = await this.#ask('newLinks');
-      // What a search turns up depends on the word, and includes a page of results for it.
-      if (kind !== 'search') links.push(...revealed);
-      const route = await this.#ask('comeBack');
-      if (route) await settleAfterPress(this.#ask, visit.traffic, this.#limits);
-      // Where a button sends the browser may be an action. Where a row does is a page.
-      const onward = route ?? (kind === 'row' ? visit.leavingFor : undefined);
-      if (onward) links.push(onward);
-      return links.length + new Set(visit.loads.map(({ url }) => url)).size > before;
-    };
-    await pressControls({ ask: this.#ask, press }, memory).catch((error: Error) => this.break(error.message));
-    return links;
   }
 
   async #snapshot(onward: string | undefined): Promise<Pick<Snapshot, 'html' | 'endedAt'>> {
@@ -252,15 +169,7 @@ export class Tab {
   async #load(live: string, answer: Answerer, wishes: Wishes): Promise<Visit> {
     if (this.#isUsed) await this.#ask('makeWayFor', live);
     this.#isUsed = true;
-    const visit: Visit = {
-      url: live,
-      answer,
-      wishes,
-      traffic: new Traffic(),
-      requests: 0,
-      loads: [],
-      hasArrived: false,
-    };
+    const visit = new Visit(live, answer, wishes, this.#mainFrame);
     this.#visit = visit;
     const { errorText } = await this.#command<{ errorText?: string }>('Page.navigate', { url: live });
     if (errorText) throw new Error(`The browser could not show the page (${errorText})`);
@@ -278,62 +187,18 @@ export class Tab {
   async #reply(paused: PausedRequest, session: string): Promise<void> {
     const visit = this.#visit;
     const id = paused.networkId ?? paused.requestId;
-    if (visit && this.#isOwnFile(paused, visit)) {
+    if (visit?.isOwnFile(paused)) {
       return void (await this.#tell('Fetch.continueRequest', { requestId: paused.requestId }, session));
     }
     const preflight = preflightAnswer(paused);
     if (!preflight) visit?.traffic.asked(id);
-    const answer = preflight ?? (visit && (await this.#answer(paused, visit).catch(() => undefined)));
+    const answer = preflight ?? (visit && (await visit.answer(paused).catch(() => undefined)));
     if (!preflight) visit?.traffic.answered(id);
     if (answer && (await this.#tell('Fetch.fulfillRequest', fulfilment(paused, answer), session))) return;
     // An aborted navigation leaves the present page in place; any other failure would show an error page.
     const errorReason = paused.resourceType === 'Document' ? 'Aborted' : 'BlockedByClient';
     await this.#tell('Fetch.failRequest', { requestId: paused.requestId, errorReason }, session);
     visit?.traffic.ended(id);
-  }
-
-  /** The browser reads these itself, so that it refuses them whatever it would refuse a reader. */
-  #isOwnFile({ request, resourceType, frameId }: PausedRequest, visit: Visit): boolean {
-    const { folder } = visit.wishes;
-    if (
-      !folder ||
-      !request.url.startsWith(folder) ||
-      /\/(\.|%2e)sitefold\//i.test(request.url.slice(folder.length - 1))
-    )
-      return false;
-    if (resourceType !== 'Document' || frameId !== this.#mainFrame) return true;
-    if (visit.hasArrived) visit.leavingFor ??= request.url;
-    const isFirst = !visit.hasArrived;
-    visit.hasArrived = true;
-    return isFirst;
-  }
-
-  async #answer(paused: PausedRequest, visit: Visit): Promise<Answer | undefined> {
-    const { url, use } = loadOf(paused) ?? {};
-    if (!url && isOpaquePost(paused)) {
-      visit.hasPosted = true;
-      return visit.wishes.pretend ? emptyAnswer(paused) : undefined;
-    }
-    if (!url || !use || ++visit.requests > MOST_REQUESTS) return undefined;
-    const main = use === 'frame' && paused.frameId === this.#mainFrame;
-    // Until the page arrives, whatever else asks is left over from the one before.
-    if (!main && !visit.hasArrived) return undefined;
-    if (main && visit.hasArrived) {
-      visit.leavingFor ??= url + (paused.request.urlFragment ?? '');
-      return undefined;
-    }
-    const { pressed, wishes } = visit;
-    if (pressed && !mayFollow(pressed.kind, { url, use }, pressed.unprompted, wishes.press?.isSignedIn ?? true))
-      return undefined;
-    const answer = await visit.answer({ url, use: main ? 'page' : use, main, headers: scriptHeaders(paused) });
-    visit.loads.push({
-      url,
-      use: main ? 'page' : use,
-      ok: answer !== undefined && answer.status < 400,
-      after: pressed?.kind,
-    });
-    if (main) Object.assign(visit, { url, hasArrived: !answer?.headers.location || answer.status < 300 });
-    return answer;
   }
 
   readonly #ask: AskPage = async (name, ...values) => {

@@ -7,7 +7,7 @@ import type { Rendering } from '../crawl/rendering.ts';
 import { Trait } from '../links/scripting.ts';
 import type { Mirror } from '../mirror/staging.ts';
 import { storedCopyOf } from '../render/stored-answers.ts';
-import type { Snapshot } from '../render/tab.ts';
+import type { Snapshot } from '../render/visit.ts';
 import type { Scanner } from '../scanner/scanner.ts';
 import type { AddressRow } from '../store/rows.ts';
 import type { PageRow } from '../store/scripts.ts';

@@ -1,5 +1,5 @@
 import type { ProofFault } from '../../../app/ledger.ts';
-import type { Snapshot } from '../render/tab.ts';
+import type { Snapshot } from '../render/visit.ts';
 import { wordsOf } from '../search/words.ts';
 import { keyOf } from './format.ts';
 

@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Address } from '../../../app/rules/url-key.ts';
 import type { Rendered, Renderer } from '../render/renderer.ts';
-import type { Snapshot, Wishes } from '../render/tab.ts';
+import type { Snapshot, Wishes } from '../render/visit.ts';
 import { screenshotsOf } from '../store/private-path.ts';
 import type { AddressRow } from '../store/rows.ts';
 import { type Difference, differenceOf, readAlike } from './differences.ts';

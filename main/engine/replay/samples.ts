@@ -30,16 +30,22 @@ export function sampleOf(pages: PageRow[]): PageRow[] {
   return [...new Set([pages[0] as PageRow, ...middles])];
 }
 
-/** The pages that are yet to be opened at their own address: the sample, and all of a group whose pages each have data. */
+/** How many more of these pages to open, going by those that have been. */
+function wantedOf(pages: PageRow[], leastShareWithData: number): number {
+  const opened = pages.filter(({ recording }) => recording);
+  const withData = opened.filter(({ recording }) => recording === 'own-data').length;
+  // The first to be opened also brings what all of them share.
+  if (withData > 1 && withData >= leastShareWithData * opened.length) return pages.length;
+  return Math.max(0, opened.filter(({ recording }) => recording !== 'plain').length * PAGES_PER_FIND - opened.length);
+}
+
+/** The pages that are yet to be opened at their own address: the sample, and more where that has brought something. */
 export function dueForRecording(pages: PageRow[]): PageRow[] {
-  const due = new Set(sampleOf(pages));
-  for (const group of groupsOf(pages)) {
-    const opened = group.filter(({ recording }) => recording);
-    const fruitful = opened.filter(({ recording }) => recording !== 'plain');
-    // The first to be opened also brings what all of them share.
-    const eachHasData = fruitful.filter(({ recording }) => recording === 'own-data').length > 1;
-    const wanted = eachHasData ? group.length : fruitful.length * PAGES_PER_FIND - opened.length;
-    for (const page of group.filter(({ recording }) => !recording).slice(0, Math.max(wanted, 0))) due.add(page);
-  }
-  return [...due].filter(({ recording }) => !recording);
+  const unopened = (some: PageRow[]): PageRow[] => some.filter(({ recording }) => !recording);
+  const ofGroups = groupsOf(pages).flatMap((group) => unopened(group).slice(0, wantedOf(group, 0)));
+  if (ofGroups.length > 0) return [...new Set([...unopened(sampleOf(pages)), ...ofGroups])];
+  // Pages such as `/oslo/weather` and `/bern/weather` are each a group of their own.
+  const kinds = [...Map.groupBy(pages, ({ kind }) => kind).values()];
+  const ofKinds = kinds.flatMap((kind) => unopened(kind).slice(0, wantedOf(kind, 0.5)));
+  return [...new Set([...unopened(sampleOf(pages)), ...ofKinds])];
 }

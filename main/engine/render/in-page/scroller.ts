@@ -44,8 +44,10 @@ export function* scrollThrough(activity: Activity, records: Records, screens: nu
 
   // What the screens passed over: the far end of a sideways strip, or the gaps in a very long page.
   let visits = 0;
-  for (const element of [...activity.awaited]) {
-    if (seen.has(element) || !activity.awaited.has(element) || !element.checkVisibility()) continue;
+  const UNFILLED = 'img:not([src], [srcset]), img[src=""]';
+  for (const element of new Set([...activity.awaited, ...document.querySelectorAll(UNFILLED)])) {
+    const isAwaited = activity.awaited.has(element) || element.matches(UNFILLED);
+    if (seen.has(element) || !isAwaited || !element.checkVisibility()) continue;
     if (++visits > MOST_VISITS) break;
     for (let parent = element.parentElement; parent; parent = parent.parentElement) noteStart(parent);
     element.scrollIntoView({ block: 'start', inline: 'start', behavior: 'instant' });
