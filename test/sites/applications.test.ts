@@ -94,6 +94,16 @@ const SAMPLES = [
       /cgit.cgi/tool/snapshot/tool-1.0.tar.gz content`,
   },
   {
+    what: 'gitweb',
+    page: ['/git/', generator('gitweb/2.39.5 git/2.39.5')],
+    links: `
+      /git/?p=a.git;a=commit;h=ab12 duplicate /git/?p=a.git;a=commitdiff;h=ab12
+      /git/?p=a.git;a=blob;f=a.c;h=cd34;hb=HEAD duplicate /git/?p=a.git;a=blob;f=a.c;hb=HEAD
+      /git/?p=a.git;a=blob;f=a.c;h=cd34;hb=ab12 history
+      /git/?p=a.git;a=shortlog;pg=2 content
+      /git/?p=a.git;a=summary content`,
+  },
+  {
     what: 'phpbb',
     page: ['/forum/index.php', `<body id="phpbb" class="nojs">${anchors('./viewforum.php?f=2')}`],
     links: `

@@ -8,6 +8,7 @@ import { cgit } from './cgit.ts';
 import { discourse } from './discourse.ts';
 import { dokuwiki } from './dokuwiki.ts';
 import { drupal } from './drupal.ts';
+import { gitweb } from './gitweb.ts';
 import { joomla } from './joomla.ts';
 import { listing } from './listing.ts';
 import { mediawiki } from './mediawiki.ts';
@@ -17,7 +18,21 @@ import { shopify } from './shopify.ts';
 import { wordpress } from './wordpress.ts';
 
 /** WordPress comes last, since other applications on its host borrow its styles. */
-const ALL = [mediawiki, dokuwiki, cgit, phpbb, discourse, drupal, joomla, moodle, blogger, shopify, listing, wordpress];
+const ALL = [
+  mediawiki,
+  dokuwiki,
+  cgit,
+  gitweb,
+  phpbb,
+  discourse,
+  drupal,
+  joomla,
+  moodle,
+  blogger,
+  shopify,
+  listing,
+  wordpress,
+];
 
 export const APPLICATIONS: ReadonlyMap<string, Application> = new Map(ALL.map((each) => [each.id, each]));
 

@@ -41,7 +41,7 @@ function seriesOf(path: string, fields: string[]): string | undefined {
 
 export function kinshipOf(key: UrlKey): Kinship {
   const { host, path, query } = partsOf(key);
-  const fields = query ? query.split('&') : [];
+  const fields = query ? query.split(/[&;]/) : [];
   const shape = query || /\d/.test(path) ? seriesOf(path, fields) : undefined;
   const series = shape && host + shape;
   if (query) {
