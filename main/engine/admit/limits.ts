@@ -82,7 +82,8 @@ export class Limits {
     return readsMore ? store.ledger.pagesRead() : store.ledger.counts().pages;
   }
 
-  #isElsewhere({ use, source, url }: AddressRow): boolean {
+  #isElsewhere({ use, source, url, origin }: AddressRow): boolean {
+    if (this.copy.rules.roots[0]?.startsWith(`${origin}/`)) return false;
     return (
       (use === 'page' ? source !== 'start' : use === 'asset' && source === 'redirect') && !this.copy.rules.isHome(url)
     );

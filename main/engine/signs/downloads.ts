@@ -15,6 +15,7 @@ function isDownloadExtension(extension = ''): boolean {
 
 /** Whether an address names a document, a picture, a recording or an archive, in its path or as `?file=`. */
 export function namesAFile(url: Address): boolean {
+  if (url.endsWith('.html') || url.endsWith('/')) return false;
   const [, inPath] = EXTENSION.exec(url) ?? [];
   const inQuery = /[?&](?:file(?:name)?|path|media|doc|f)=[^&]*\.(\w{1,5})(?:&|$)/i.exec(url)?.[1];
   return [inPath, inQuery].some((extension) => isDownloadExtension(extension?.toLowerCase())) || PICTURE_HOST.test(url);

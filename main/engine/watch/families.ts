@@ -19,7 +19,7 @@ const NUMBERED = /^(?:v|page-?)?[\d.]+$/;
 
 function shapeOf(part: string): string {
   if (!/\d/.test(part)) return part;
-  return isToken(part) && !/^[\d-]+$/.test(part) && part.length >= 16 ? '*' : part.replace(/-?\d+/g, '#');
+  return part.length >= 16 && isToken(part) && !/^[\d-]+$/.test(part) ? '*' : part.replace(/-?\d+/g, '#');
 }
 
 /** Beside a number, the name of a month is one too. */

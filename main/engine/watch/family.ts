@@ -1,7 +1,9 @@
 import { Novelty, type Reading } from '../compare/novelty.ts';
 
-/** A family is read from this size on. */
-const FIRST_READ = 8;
+/** A family is read from this size on, which the numbered chapters of a manual seldom reach. */
+const FIRST_READ = 32;
+/** Each unread page of facets has dozens of links that would all be followed. */
+const FIRST_READ_OF_FACETS = 8;
 /** After this many pages in a row without new text, a link into the family promises nothing. */
 const DULL_RUN = 10;
 /** After this many in a row with neither new text nor a promising link, it is stopped. */
@@ -15,7 +17,7 @@ const MOST_REMEMBERED = 50_000;
 export class Family {
   #pages = 0;
   #withNews = 0;
-  #nextRead = FIRST_READ;
+  #nextRead: number;
   #dullRun = 0;
   #barrenRun = 0;
   #novelty?: Novelty;
@@ -25,11 +27,13 @@ export class Family {
     readonly name: string,
     readonly isFacets: boolean,
     public isStopped: boolean,
-  ) {}
+  ) {
+    this.#nextRead = isFacets ? FIRST_READ_OF_FACETS : FIRST_READ;
+  }
 
   /** A family that keeps giving is only sampled, so that a large site is not read page by page. */
   get isDue(): boolean {
-    return this.isStopped || this.#pages >= this.#nextRead;
+    return this.isStopped || this.#pages >= Math.max(this.#nextRead, this.#choices.size);
   }
 
   get isDull(): boolean {
