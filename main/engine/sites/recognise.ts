@@ -36,6 +36,7 @@ const ALL = [
 
 export const APPLICATIONS: ReadonlyMap<string, Application> = new Map(ALL.map((each) => [each.id, each]));
 
+const NAMED_BY_GENERATOR = new RegExp(ALL.flatMap(({ signs }) => signs.generator?.source ?? []).join('|'), 'i');
 const READ_BYTES = 96 * 1024;
 const ADDRESS = /\s(?:href|src)=(?:"([^"<>]*)"|'([^'<>]*)')/g;
 
@@ -48,7 +49,7 @@ export interface Page {
 
 /** Whether a page says outright what made it, which takes no look at its markup. */
 export const namesItsMaker = ({ title = '', generator = '' }: Page['scan']): boolean =>
-  ALL.some(({ signs }) => signs.generator?.test(generator) || signs.title?.test(title));
+  listing.signs.title?.test(title) || (generator !== '' && NAMED_BY_GENERATOR.test(generator));
 
 /** Whether a document is an application's own, whose scripts name modules and toolbar icons, and no files worth a guess. */
 export const namesNoFiles = (url: Address, { generator = '' }: Page['scan']): boolean =>

@@ -33,6 +33,9 @@ interface Suspect {
   witness?: { row: AddressRow; values: string[] };
 }
 
+/** A query, a parameter, or a folder whose name has a long run without a hyphen. */
+const MAY_HOLD_AN_ID = /[?;]|\w{12}[\w()-]{0,80}\//;
+
 const isNamed = (key: string): boolean => isSessionKey(key.replace(/^;/, ''));
 
 function suspiciousFields(url: URL): Field[] {
@@ -58,7 +61,7 @@ export class SessionWatch {
   /** Returns whether it has this page's keys in hand, so that nobody need suggest a rule for them yet. */
   observe(row: AddressRow, page: ArrivedPage): boolean {
     const { store, rules } = this.copy;
-    if (!/[?;]|[\w()-]{16}\//.test(row.key) || rules.settings.everything || page.scan.scriptShell) return false;
+    if (!MAY_HOLD_AN_ID.test(row.key) || rules.settings.everything || page.scan.scriptShell) return false;
     const url = new URL(row.key);
     const site = siteOf(url.host);
     const fields = suspiciousFields(url).filter(({ key }) => this.#isOpen(site, key));
