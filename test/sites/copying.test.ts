@@ -179,6 +179,13 @@ describe('limits hold back requests', () => {
     expect(made.outcome).toMatchObject({ limit: 'page-limit', counts: { saved: 4 } });
   });
 
+  test('XHTML pages count', async () => {
+    const xhtml = (n) => `<html xmlns="http://www.w3.org/1999/xhtml"><body>${links(`/${n + 1}`)}</body></html>`;
+    const site = await serve({ '*': ({ path }) => file('application/xhtml+xml', xhtml(Number(path.slice(1)))) });
+    const made = await copy(site, { maxPages: 3, readSitemaps: false });
+    expect(made.outcome.counts).toMatchObject({ pages: 3, saved: 3 });
+  });
+
   test('files that cannot fit are not all tried', async () => {
     const site = await serve({
       '/': page('Start', links(...sixty.map((n) => `/${n}.pdf`), '/last')),

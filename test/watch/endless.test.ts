@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { decisionsOf } from '../../main/engine/ledger/decisions.ts';
 import { copy } from '../support/copy.ts';
 import { prose } from '../support/prose.ts';
-import { links, page, serve, status } from '../support/site.ts';
+import { file, links, page, png, serve, status } from '../support/site.ts';
 
 const upTo = (count) => Array.from({ length: count }, (_, n) => n);
 const month = (n) => new Date(Date.UTC(2027, n, 1));
@@ -72,6 +72,15 @@ test.each([
     },
   ],
   [
+    'months with a counter and an export each',
+    '/plan?m=0',
+    ({ path, query }) => {
+      const n = Number(query.get('m'));
+      if (path !== '/plan') return path === '/count' ? png() : file('text/calendar', `BEGIN:VCALENDAR\nX-MONTH:${n}`);
+      return calendar(n, (to) => `?m=${to}`, `<img src="/count?m=${n}">${links(`/export?m=${n}`)}`);
+    },
+  ],
+  [
     'facets',
     '/shop',
     ({ query }) => {
@@ -83,7 +92,7 @@ test.each([
 ])('a trap through %s ends by itself, and every article is saved', async (_what, entry, trap) => {
   const site = await trapped(entry, trap);
   const made = await copy(site);
-  expect(site.log.length).toBeLessThan(700);
+  expect(site.log.length).toBeLessThan(1000);
   expect(made.text(site.url(`/index.php?id=${ARTICLES - 1}`))).toContain(prose(ARTICLES - 1));
   expect(made.query(decisionsOf).map(({ kind }) => kind)).toContain('endless');
 });

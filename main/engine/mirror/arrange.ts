@@ -1,5 +1,6 @@
 import type { AddressRow } from '../store/rows.ts';
 import { blockersOf, claimPath, findTwin, wantedPath } from './claims.ts';
+import { caseless } from './names.ts';
 import { heldPath, type Mirror } from './staging.ts';
 import { leaving, putAt, setAside } from './versions.ts';
 
@@ -32,10 +33,31 @@ function settleRivalries(mirror: Mirror): void {
   const namesAreFixed = store.history.wasUpdated;
   for (const { id } of store.files.displaced()) {
     const row = store.addresses.byId(id) as AddressRow;
+    if (row.caselessPath === caseless(wantedPath(row))) continue;
     const rivals = blockersOf(mirror, id, wantedPath(row));
     if (rivals.some((rival) => namesAreFixed || standing(rival) < standing(row))) continue;
     if (rivals.length === 0 && mirror.staging.isOccupied(wantedPath(row))) continue;
     for (const mover of [row, ...rivals]) setAside(mirror, mover);
+  }
+}
+
+/** A folder that addresses spell in two ways takes the spelling of its best-placed file. */
+function settleSpellings(mirror: Mirror): void {
+  const { store } = mirror;
+  if (store.history.wasUpdated) return;
+  const folders = new Set<string>();
+  const foldersOf = (path: string): string[] => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
+  for (const row of store.files.displaced()) {
+    const wanted = foldersOf(wantedPath(row));
+    for (const [at, folder] of foldersOf(row.path ?? '').entries()) {
+      if (folder !== wanted[at] && caseless(folder) === caseless(wanted[at] ?? '')) folders.add(caseless(folder));
+    }
+  }
+  for (const folder of folders) {
+    const files = store.files.allIn(folder);
+    const [best] = files.map((row) => ({ row, place: standing(row) })).sort((a, b) => (a.place < b.place ? -1 : 1));
+    const nameIn = (path: string): string | undefined => path.split('/')[folder.split('/').length - 1];
+    if (best && nameIn(best.row.path) !== nameIn(wantedPath(best.row))) for (const row of files) setAside(mirror, row);
   }
 }
 
@@ -54,6 +76,8 @@ function joinTwins(mirror: Mirror): void {
 export function arrangeFiles(mirror: Mirror): void {
   nameHeldFiles(mirror);
   settleRivalries(mirror);
+  nameHeldFiles(mirror);
+  settleSpellings(mirror);
   nameHeldFiles(mirror);
   joinTwins(mirror);
   mirror.staging.commit();

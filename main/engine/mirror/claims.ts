@@ -32,8 +32,8 @@ function inFoldersAsSpelled({ store, staging }: Mirror, path: string): string {
 
 /** Finds a path that is free, also of the user's own files, on a disk that ignores case and Unicode form. The caller stores it at once. */
 export function claimPath(mirror: Mirror, row: AddressRow): FileName & { path: string } {
-  const wanted = inFoldersAsSpelled(mirror, wantedPath(row));
-  for (let path = wanted, round = 0; ; round++) {
+  const wanted = wantedPath(row);
+  for (let path = inFoldersAsSpelled(mirror, wanted), round = 0; ; round++) {
     const [blocker] = blockersOf(mirror, row.id, path);
     const caselessPath = caseless(path);
     const isFree = !blocker && (caselessPath === row.caselessPath || !mirror.staging.isOccupied(path));

@@ -119,6 +119,14 @@ export class Files {
     );
   }
 
+  allIn(folder: string): SavedRow[] {
+    return this.#db.all(
+      'SELECT * FROM addresses WHERE caselessPath > ? AND caselessPath < ?',
+      `${folder}/`,
+      `${folder}0`,
+    );
+  }
+
   markNamed(row: AddressRow, name: FileName): void {
     changeRow(this.#db, row, name);
   }

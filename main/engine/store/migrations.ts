@@ -1,7 +1,7 @@
 import type { Database } from './database.ts';
 import { digestOf, type Packed, unpack } from './originals.ts';
 import { PRIVATE_FOLDER } from './private-path.ts';
-import { FORMAT_VERSION, VERSION_TABLES } from './schema.ts';
+import { FORMAT_VERSION, isPage, TALLY_TRIGGERS, VERSION_TABLES } from './schema.ts';
 import { SCRIPTS_SCHEMA } from './scripts.ts';
 
 const FACTS = ['status', 'askedUrl', 'declared', 'type', 'head', 'renamed', 'fileName', 'title', 'fetchedAt'];
@@ -87,6 +87,11 @@ function toFormat2(db: Database): void {
     ALTER TABLE addresses RENAME COLUMN head TO firstBytes;
     DROP INDEX shelves;
     CREATE INDEX categories ON addresses (category, id);
+    DROP TRIGGER tally_insert;
+    DROP TRIGGER tally_delete;
+    DROP TRIGGER tally_update;
+    ${TALLY_TRIGGERS}
+    UPDATE tallies SET pages = (SELECT count(*) FROM addresses a WHERE a.category = tallies.category AND ${isPage('a')});
     ${SCRIPTS_SCHEMA}`);
 }
 

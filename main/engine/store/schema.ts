@@ -6,14 +6,22 @@ export const FORMAT_VERSION = 2;
 
 const brokenOnSite = BROKEN_ON_SITE.map((reason) => `'${reason}'`).join(', ');
 
+export const isPage = (row: string): string => `(${row}.type IS 'text/html' OR ${row}.type IS 'application/xhtml+xml')`;
+
 const tally = (row: 'new' | 'old', sign: '+' | '-'): string => `
   UPDATE tallies SET
     count = count ${sign} 1,
     queued = queued ${sign} (${row}.queued > 0),
-    pages = pages ${sign} (${row}.type IS 'text/html'),
+    pages = pages ${sign} ${isPage(row)},
     renamed = renamed ${sign} ${row}.renamed,
     bytes = bytes ${sign} ${row}.bytes
   WHERE category = ${row}.category;`;
+
+export const TALLY_TRIGGERS = `
+CREATE TRIGGER tally_insert AFTER INSERT ON addresses BEGIN ${tally('new', '+')} END;
+CREATE TRIGGER tally_delete AFTER DELETE ON addresses BEGIN ${tally('old', '-')} END;
+CREATE TRIGGER tally_update AFTER UPDATE OF folded, queued, state, reason, type, renamed, bytes ON addresses
+  BEGIN ${tally('old', '-')} ${tally('new', '+')} END;`;
 
 /** The tables that hold versions. */
 export const VERSION_TABLES = `
@@ -142,10 +150,7 @@ CREATE TABLE tallies (
 ) WITHOUT ROWID;
 INSERT INTO tallies (category) VALUES
   ('waiting'), ('saved'), ('skipped'), ('rejected'), ('failed'), ('broken'), ('folded'), ('unlisted'), ('dropped');
-CREATE TRIGGER tally_insert AFTER INSERT ON addresses BEGIN ${tally('new', '+')} END;
-CREATE TRIGGER tally_delete AFTER DELETE ON addresses BEGIN ${tally('old', '-')} END;
-CREATE TRIGGER tally_update AFTER UPDATE OF folded, queued, state, reason, type, renamed, bytes ON addresses
-  BEGIN ${tally('old', '-')} ${tally('new', '+')} END;
+${TALLY_TRIGGERS}
 
 CREATE TABLE documents (id INTEGER PRIMARY KEY, digest INTEGER, targets BLOB NOT NULL);
 

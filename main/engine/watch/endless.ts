@@ -5,7 +5,6 @@ import type { Admitting } from '../admit/admission.ts';
 import { type Reading, readingOf } from '../compare/novelty.ts';
 import { blocksOf } from '../compare/own-text.ts';
 import type { Outcome } from '../process/outcome.ts';
-import { fieldsOf, isToken } from '../signs/query-keys.ts';
 import type { AddressRow } from '../store/rows.ts';
 import { type Kinship, kinshipOf, namesOf } from './families.ts';
 import { Family } from './family.ts';
@@ -15,6 +14,7 @@ import { type ArrivedPage, pageIn } from './pages.ts';
 const REMEMBERED_FAMILIES = 5000;
 /** Of the pages that an earlier run saved, this many remind a stopped family of what it has said. */
 const RECALLED_PAGES = 300;
+const EXPORT_TYPE = /\/(?:calendar|csv|json|xml|rss|atom)/;
 const MOST_UNVOUCHED = 500_000;
 
 /**
@@ -24,16 +24,21 @@ const MOST_UNVOUCHED = 500_000;
  */
 export class EndlessWatch {
   readonly #families = new QuickLRU<string, Family>({ maxSize: REMEMBERED_FAMILIES });
-  /** The ids of the addresses that only pages without news link to, and whether each seemed promising then. */
-  readonly #unvouched = new Map<number, boolean>();
+  /** The ids of the addresses that only pages without news link to. */
+  readonly #unvouched = new Set<number>();
 
   constructor(private readonly copy: Admitting) {
-    for (const { id } of copy.store.addresses.withReason('skipped', ['endless'])) this.#unvouched.set(id, false);
+    for (const { id } of copy.store.addresses.withReason('skipped', ['endless'])) this.#unvouched.add(id);
   }
 
   /** `isFirst` unless an update has fetched the address again. */
   observe(row: AddressRow, outcome: Outcome, isFirst: boolean): void {
-    if (row.use !== 'page' || outcome.kind === 'unchanged' || this.copy.rules.settings.everything) return;
+    if (
+      (row.use !== 'page' && !row.key.includes('?')) ||
+      outcome.kind === 'unchanged' ||
+      this.copy.rules.settings.everything
+    )
+      return;
     const page = pageIn(outcome);
     if (outcome.kind === 'skipped' && !page) return;
     const kinship = kinshipOf(row.key);
@@ -45,19 +50,23 @@ export class EndlessWatch {
     // Pages that scripts build are all alike until those have run.
     if (due.length === 0 || page?.scan.scriptShell) return this.#vouch(row, page);
 
-    const isFile = outcome.kind === 'received' && outcome.facts.type !== 'text/calendar';
-    const news = page ? this.#newsFor(due, row, page) : due.map(() => isFile);
+    const file = outcome.kind === 'received' ? outcome : undefined;
+    const isExport = EXPORT_TYPE.test(file?.facts.type ?? '');
+    const news = page
+      ? this.#newsFor(due, row, page)
+      : due.map((family) => file !== undefined && family.weigh(file.digest, isExport));
     const found = this.copy.store.addresses.justFoundBy(row.id);
-    const promising = new Set(found.filter((link) => this.#promises(link, kinship)));
+    const leadsOn = found.some((link) => this.#promises(link, kinship));
     for (const [at, family] of due.entries()) {
-      family.record(news[at] === true, promising.size > 0);
-      if (family.isStopped && (news[at] || promising.size > 0)) this.#restart(family);
+      // A file or a failure has no links, so it cannot go on for ever.
+      if (!page && !news[at] && outcome.kind !== 'redirected') family.recordDeadEnd();
+      else family.record(news[at] === true, leadsOn);
+      if (family.isStopped && (news[at] || leadsOn)) this.#restart(family);
     }
-    if (news.every(Boolean)) return this.#vouch(row, page);
+    if (leadsOn || news.every(Boolean)) return this.#vouch(row, page);
 
     const pages = found.filter(({ use, state }) => use === 'page' && state === 'waiting');
-    if (this.#unvouched.size < MOST_UNVOUCHED)
-      for (const link of pages) this.#unvouched.set(link.id, promising.has(link));
+    if (this.#unvouched.size < MOST_UNVOUCHED) for (const link of pages) this.#unvouched.add(link.id);
     for (const family of due) if (family.isBarren && !family.isStopped) this.#stop(family);
     for (const link of pages) this.#leaveOutIfStopped(link);
   }
@@ -122,9 +131,9 @@ export class EndlessWatch {
   /** Whether a newly found address may hold something that the page it was found on does not. */
   #promises(link: AddressRow, from: Kinship): boolean {
     if (!link.queued) return false;
-    // A counter's picture has a new address on every page.
-    if (link.use !== 'page') return !fieldsOf(new URL(link.url)).some(({ value, key }) => isToken(value || key));
+    if (link.use !== 'page' && !link.key.includes('?')) return true;
     const { series, facets, choices } = kinshipOf(link.key);
+    if (link.use !== 'page') return !series || !this.#family(series, false).isDull;
     if (facets && this.#families.get(facets)?.recombines(choices)) return false;
     return !series || (series !== from.series && !this.#family(series, false).isDull);
   }
@@ -134,7 +143,7 @@ export class EndlessWatch {
     if (!holds(rules.settings, endlessDecision(family.name))) return;
     family.isStopped = true;
     learn(this.copy, { endless: [...rules.learned.endless, family.name] });
-    for (const id of this.#unvouched.keys()) this.#leaveOutIfStopped(store.addresses.byId(id) as AddressRow);
+    for (const id of this.#unvouched) this.#leaveOutIfStopped(store.addresses.byId(id) as AddressRow);
   }
 
   #leaveOutIfStopped(row: AddressRow): void {
@@ -143,9 +152,8 @@ export class EndlessWatch {
     if (row.source === 'start' || row.source === 'sitemap' || row.source === 'redirect') return;
     const kinship = kinshipOf(row.key);
     const families = namesOf(kinship).map((name) => this.#family(name, name === kinship.facets));
-    const seemedPromising = this.#unvouched.get(row.id);
     const stopping = families.filter(
-      (family) => family.isStopped && (family.isFacets ? family.recombines(kinship.choices) : !seemedPromising),
+      (family) => family.isStopped && (!family.isFacets || family.recombines(kinship.choices)),
     );
     // One trap may stop several families. The first gets the credit, so that the user sees one decision.
     const stopped =

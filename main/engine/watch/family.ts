@@ -1,4 +1,5 @@
 import { Novelty, type Reading } from '../compare/novelty.ts';
+import type { Digest } from '../store/originals.ts';
 
 /** A family is read from this size on, which the numbered chapters of a manual seldom reach. */
 const FIRST_READ = 32;
@@ -10,6 +11,7 @@ const DULL_RUN = 10;
 const BARREN_RUN = 100;
 /** Facets give many addresses from few choices. Real pages each bring a name or an id of their own. */
 const ADDRESSES_PER_CHOICE = 3;
+const SAME_SIZE_WITHIN = 24;
 const MOST_PASSED_UNREAD = 50;
 const MOST_REMEMBERED = 50_000;
 
@@ -20,6 +22,7 @@ export class Family {
   #nextRead: number;
   #dullRun = 0;
   #barrenRun = 0;
+  #lastFile?: Pick<Digest, 'size' | 'checksum'>;
   #novelty?: Novelty;
   readonly #choices = new Set<string>();
 
@@ -59,13 +62,26 @@ export class Family {
 
   /** Whether an address only combines anew what the family's pages have chosen before. */
   recombines(choices: readonly string[]): boolean {
-    return (this.isStopped || this.#multiplies) && choices.every((choice) => this.#choices.has(choice));
+    return (
+      (this.isStopped || this.#multiplies || choices.length > 2) && choices.every((choice) => this.#choices.has(choice))
+    );
   }
 
   /** Returns whether the text was news here. */
   read(reading: Reading): boolean {
     if (!this.#novelty || this.#novelty.size > MOST_REMEMBERED) this.#novelty = new Novelty(this.isFacets);
     return this.#novelty.add(reading);
+  }
+
+  /** Returns whether a file is news. A counter's picture never changes, and an empty month's export only in its dates. */
+  weigh(file: Pick<Digest, 'size' | 'checksum'>, isExport: boolean): boolean {
+    const last = this.#lastFile;
+    this.#lastFile = file;
+    return !last || (isExport ? Math.abs(file.size - last.size) > SAME_SIZE_WITHIN : file.checksum !== last.checksum);
+  }
+
+  recordDeadEnd(): void {
+    this.#dullRun++;
   }
 
   record(hasNews: boolean, leadsOn: boolean): void {
