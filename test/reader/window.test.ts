@@ -59,10 +59,10 @@ test('links, history, the original address and search', async () => {
     '/': html('Home', '<div style="height:3000px"></div><a href="/tea" target="_blank">Tea</a>'),
     '/tea': html(
       'Tea &lt;img src=x&gt;',
-      '<p>A pot of oolong.</p><a href="/leaf.png">Leaf</a> <a href="/a.pdf">Menu</a>',
+      '<p>A pot of oolong.</p><a href="/leaf.png">Leaf</a> <a href="/a.bin">Menu</a>',
     ),
     '/leaf.png': png(),
-    '/a.pdf': file('application/pdf', '%PDF-1.4\n%%EOF'),
+    '/a.bin': file('application/octet-stream', Buffer.from([0, 1, 2])),
   });
   await read(site);
   await shown().getByText('Tea').click();
