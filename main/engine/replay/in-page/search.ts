@@ -36,6 +36,7 @@ const list = element('section', [], { ariaLabel: 'Results from this copy' });
 const host = element('div', [], { popover: 'manual' });
 host.attachShadow({ mode: 'open' }).append(element('style', [STYLE]), list);
 let box: HTMLInputElement | undefined;
+let shownQuery = '';
 
 function result([href, title, text]: Listing, phrases: Phrase[]): HTMLElement {
   const snippet = snippetOf(text, phrases).map((part) => (part.match ? element('mark', [part.text]) : part.text));
@@ -54,7 +55,9 @@ async function show(field: HTMLInputElement): Promise<void> {
   box = field;
   const pages = await find(phrases);
   const listings = await Promise.all(pages.slice(0, MOST_RESULTS).map(listingOf));
-  if (box !== field || field.value !== query) return;
+  // A list that is drawn again would slip away under the pointer.
+  if (box !== field || field.value !== query || (host.isConnected && query === shownQuery)) return;
+  shownQuery = query;
   const count = pages.length === 1 ? '1 page' : `${pages.length.toLocaleString('en-US')} pages`;
   const status = element(
     'p',
