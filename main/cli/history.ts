@@ -63,7 +63,8 @@ export async function switchTo(dir: string, job: Job, { json }: Output): Promise
       'Not changed',
       left.map(({ url, reason }) => [url, styled('dim', `  (${REASONS[reason].says})`)]),
     ),
-    toRun('To go back', commandOn(dir, job.kind === 'undo' ? 'redo' : 'undo')),
+    // After a run that altered nothing, undo would take back an earlier one.
+    ...(run.altered > 0 ? [toRun('To go back', commandOn(dir, job.kind === 'undo' ? 'redo' : 'undo'))] : []),
   ]);
 }
 

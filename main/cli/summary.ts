@@ -132,8 +132,9 @@ export function closingLines({ counts, update, held }: RunResult, dir: string): 
     '',
     ['Open ', styled('bold', entryPage(dir))],
     ...(update && hasChanges(update)
-      ? [toRun('What changed', commandOn(dir, 'report', ['--changes'])), toRun('To go back', commandOn(dir, 'undo'))]
+      ? [toRun('What changed', commandOn(dir, 'report', ['--changes']))]
       : [toRun('Details', commandOn(dir, 'report'))]),
+    ...(update && update.new + update.changed + update.moved > 0 ? [toRun('To go back', commandOn(dir, 'undo'))] : []),
     ...(held ? [toRun('To take the versions held back', commandOn(dir, 'accept'))] : []),
   ];
 }

@@ -21,7 +21,7 @@ import { finishFolder, finishRound, linkUp, resultOf } from './revise/finish.ts'
 import { type Job, prepareJob } from './revise/jobs.ts';
 import { cleanOldSecrets } from './revise/old-secrets.ts';
 import { type OpenCopy, openCopy } from './revise/open-copy.ts';
-import { noteSettings, settingsAfter } from './revise/switches.ts';
+import { noteSettings, settingsAfter } from './revise/undo.ts';
 import { explainFault, isDiskFull } from './store/faults.ts';
 import { lockProject } from './store/lock.ts';
 import type { RunRow } from './store/rows.ts';

@@ -88,3 +88,12 @@ test.for(['format-1', 'format-2'])(
     expect(await user.run('update', disk)).toMatchObject({ status: 1, stderr: expect.stringMatching(/read-only/) });
   },
 );
+
+test('undo is not suggested where it would take back an earlier run', async () => {
+  const { site, made, update } = await copiedStories(3);
+  site.add({ '/0': article('second') });
+  await update();
+  site.add({ '/1': laidOut('Sold out', '<p>No more tickets.</p>') });
+  for (const [verb, ...rest] of [['update'], ['restore', '--at', '2']])
+    expect((await terminal().run(verb, made.dir, ...rest)).stdout).not.toContain('undo');
+});

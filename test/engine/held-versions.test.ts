@@ -83,7 +83,7 @@ test('pictures are kept when they turn into one placeholder, and let go of when 
 test('a new first page with nothing else behind it is no update of the site', async () => {
   const { site, made, before, update } = await copiedStories(5);
   site.replace({ '/': article('other', 'Welcome') });
-  expect((await update()).failure).toMatchObject({ reason: 'not-found' });
+  for (const _ of [1, 2]) expect((await update()).failure).toMatchObject({ reason: 'not-found' });
   await expect(made.run({ kind: 'prune' })).rejects.toThrow('5 of 6 pages are gone');
   expect(made.files()).toEqual(before);
 });
@@ -153,4 +153,76 @@ test.each([
   expect(listed()).toEqual({ '/new': 'moved' });
   const parts = made.query((store) => pageDiff(store, made.row(site.url('/new')).id));
   expect(parts).toContainEqual({ kind: 'added', text: 'An addition.' });
+});
+
+test('a notice stays held when the other pages have come back', async () => {
+  const { site, change, update } = await copiedStories(3);
+  change(() => article('notice', 'Notice'));
+  await update();
+  site.add({ '/1': article('story1x'), '/2': article('story2x') });
+  expect((await update()).held).toBe(1);
+});
+
+test('a lost page does not become the first page, though that has changed too', async () => {
+  const { site, update, listed } = await copiedStories(2);
+  const home = article('start', 'Start', `<p>News</p>${links('/0', '/1')}`);
+  site.add({ '/': home, '/0': home });
+  await update();
+  expect(listed()).toEqual({ '/': 'changed', '/0': 'same-page' });
+});
+
+test('a front page at two addresses is taken when all its news is new', async () => {
+  const fronts = (topic) =>
+    Object.fromEntries(
+      ['/news', '/latest'].map((path) => [path, article(topic, 'News', `<a href="${path}#top"></a>`)]),
+    );
+  const { site, update } = await copiedStories(5, fronts('monday'));
+  site.add(fronts('tuesday'));
+  expect(await update()).toMatchObject({ held: 0, update: { changed: 2 } });
+});
+
+test('a site whose pages expire stays healthy, however many have gone', async () => {
+  const { site, update } = await copiedStories(0);
+  for (let week = 0; week < 8; week++) {
+    const paths = [1, 2, 3].map((at) => `/advert${week}x${at}`);
+    site.replace({
+      '/': article(`week${week}x`, 'Adverts', links(...paths)),
+      ...Object.fromEntries(paths.map((path) => [path, article(path.slice(1))])),
+    });
+    expect(await update(), `week ${week}`).toMatchObject({ held: 0, failure: undefined, update: { changed: 1 } });
+  }
+});
+
+test('new pictures do not make three lost pages the whole site', async () => {
+  const { site, update } = await copiedStories(9);
+  const pictures = Array.from({ length: 9 }, (_, at) => `/${at}.png`);
+  site.add({
+    ...Object.fromEntries([
+      ...pictures.map((path) => [path, png(path)]),
+      ...[0, 1, 2].map((at) => [`/${at}`, status(404)]),
+    ]),
+    '/8': article('story8x', undefined, links(...pictures)),
+  });
+  expect(await update()).toMatchObject({ failure: undefined, update: { gone: 3, new: 9 } });
+});
+
+test('a text that many pages have is news when it changes on one', async () => {
+  const product = (at, stock = 'In stock', hour = 10 + at) =>
+    article(`story${at}x`, undefined, `<p>${stock}</p><p>Pick up at ${hour}:30</p>`);
+  const { site, change, update, listed } = await copiedStories(9);
+  change((at) => product(at));
+  await update();
+  site.add({ '/0': product(0, ''), '/1': product(1, undefined, 20) });
+  await update();
+  expect(listed()).toEqual({ '/0': 'changed', '/1': 'changed' });
+});
+
+test('on a small site, a story that the front page quotes still has text to lose', async () => {
+  const { site, update, listed } = await copiedStories(3);
+  const front = article('start', 'Start', prose('story0x') + links('/0', '/1', '/2'));
+  site.add({ '/': front });
+  await update();
+  site.add({ '/0': laidOut('On story0x', '<h1>On story0x</h1><p>Abonnez-vous.</p>') });
+  await update();
+  expect(listed()).toEqual({ '/0': 'lost-text' });
 });

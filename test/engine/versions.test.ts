@@ -146,10 +146,14 @@ test("the user's own index.html is left alone", async () => {
   expect([made.files()['index.html'], (await verifyCopy(made.dir)).gaps]).toEqual([expect.stringMatching(/Mine$/), []]);
 });
 
-const PATHS = ['/0', '/1', '/2', '/a.png', '/b.png'];
+const HISTORIES = Number(process.env.SITEFOLD_HISTORIES ?? 8);
+const PATHS = ['/0', '/1', '/2', '/a.png', '/b.png', '/d/', '/d/index.html', '/p?s=1', '/p?s=2'];
+/** Each path has three versions. Pictures share theirs, as do twins and queries. */
+const version = (path, at) =>
+  path.endsWith('.png') ? png(`${at}`) : article(`text${path[1]}v${at}x`, undefined, links(`/new${at}`));
 const REPLIES = {
-  version: (path, at) =>
-    path.endsWith('.png') ? png(`${at}`) : article(`text${path[1]}v${at}x`, undefined, links(`/new${at}`)),
+  version,
+  otherType: (path, at) => version(path.endsWith('.png') ? '/x' : '/x.png', at),
   notice: (path) => (path.endsWith('.png') ? png('none') : laidOut('Oops', '<p>Oops</p>')),
   gone: () => status(404),
   error: () => status(500),
@@ -160,6 +164,7 @@ const step = fc.oneof(
     weight: 4,
     arbitrary: fc.record({
       kind: fc.constant('update'),
+      rules: fc.constantFrom({}, {}, {}, { stripQuery: ['s'] }, { stripQuery: [] }),
       changes: fc.array(
         fc.tuple(fc.constantFrom(...PATHS), fc.constantFrom('version', ...Object.keys(REPLIES)), fc.nat(2)),
         { minLength: 1, maxLength: 4 },
@@ -168,7 +173,10 @@ const step = fc.oneof(
   },
   {
     weight: 4,
-    arbitrary: fc.record({ kind: fc.constantFrom('undo', 'redo', 'prune', 'accept', 'restore'), pick: fc.nat(9) }),
+    arbitrary: fc.record({
+      kind: fc.constantFrom('undo', 'redo', 'prune', 'accept', 'restore', 'forget'),
+      pick: fc.nat(9),
+    }),
   },
   {
     weight: 1,
@@ -180,13 +188,18 @@ const step = fc.oneof(
   },
 );
 
-test('whatever happens, every run and every version can be restored byte for byte', { timeout: 120_000 }, async () => {
+test('whatever happens, every run and every version can be restored byte for byte', {
+  timeout: 15_000 * HISTORIES,
+}, async () => {
   const property = fc.asyncProperty(fc.array(step, { minLength: 8, maxLength: 12 }), async (steps) => {
-    const { site, made, before } = await copiedStories(3, { '/a.png': png('a'), '/b.png': png('b') });
+    const { site, made, before } = await copiedStories(
+      3,
+      Object.fromEntries(PATHS.slice(3).map((path) => [path, version(path, 0)])),
+    );
     site.add({ '/new0': page('New 0'), '/new1': page('New 1'), '/new2': page('New 2') });
-    const folders = new Map([[1, before]]);
+    const folders = new Map([[1, { files: before, stripQuery: [] }]]);
     const served = new Set(PATHS.map((path) => made.text(site.url(path))));
-    for (const { kind, changes = [], pick, after } of steps) {
+    for (const { kind, changes = [], pick, after, rules } of steps) {
       for (const [path, how, at] of changes) {
         const reply = REPLIES[how](path, at);
         site.add({ [path]: reply });
@@ -200,28 +213,29 @@ test('whatever happens, every run and every version can be restored byte for byt
         site.add({ '/robots.txt': () => setTimeout(() => child.kill('SIGKILL'), after) && status(404) });
         await once(child, 'close');
       }
-      const job =
-        kind === 'restore'
-          ? { kind, run: [...folders.keys()][pick % folders.size] }
-          : { kind: kind === 'kill' ? 'copy' : kind };
-      await made.run(job).catch((error) => expect(error.code).toBe('nothing-to-do'));
+      const runs = [...folders.keys()];
+      const run = runs[pick % runs.length];
+      const job = { kind: kind === 'kill' ? 'copy' : kind, run };
+      await made.run(job, rules).catch((error) => expect(error.code).toBe('nothing-to-do'));
+      if (kind === 'forget') for (const older of runs.filter((each) => each < run)) folders.delete(older);
       folders.set(
         made.query((store) => store.history.last().id),
-        made.files(),
+        { files: made.files(), stripQuery: made.settings().stripQuery },
       );
     }
     await site.stop();
-    for (const [run, files] of folders) {
-      await made.run({ kind: 'restore', run });
+    for (const [run, { files, stripQuery }] of folders) {
+      await made.run({ kind: 'restore', run }, { stripQuery });
       expect(made.files(), `run ${run}`).toEqual(files);
     }
     for (const path of PATHS.filter((each) => each.endsWith('.png'))) {
-      for (const { id } of made.query((store) => versionsOf(store, made.row(site.url(path)).id))) {
+      const versions = made.query((store) => versionsOf(store, made.row(site.url(path)).id));
+      for (const { id } of versions.filter(({ type }) => type === 'image/png')) {
         await made.run({ kind: 'restore', version: id });
         expect([made.row(site.url(path)).capture, served.has(made.text(site.url(path)))]).toEqual([id, true]);
       }
     }
     expect((await verifyCopy(made.dir)).damaged).toEqual([]);
   });
-  await fc.assert(property, { seed: 15, numRuns: Number(process.env.SITEFOLD_HISTORIES ?? 8), endOnFailure: true });
+  await fc.assert(property, { seed: 15, numRuns: HISTORIES, endOnFailure: true });
 });

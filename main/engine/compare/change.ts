@@ -39,14 +39,17 @@ function isRowOfLinks(block: string, { bytes }: DocumentSource): boolean {
   );
 }
 
-/** `templates` are the site's before and after, so that a new line in every sidebar counts for nothing. */
-export function textChange(
-  earlier: DocumentSource,
-  later: DocumentSource,
-  templates: [Template, Template],
-): TextChange {
+/** A site at two times, so that a new line in every sidebar counts for nothing. */
+export interface SiteChange {
+  old: Template;
+  current: Template;
+  /** Whether a block that pages share came or went on many of them. */
+  isSiteWide(block: string): boolean;
+}
+
+export function textChange(earlier: DocumentSource, later: DocumentSource, site: SiteChange): TextChange {
   const [before, after] = [blocksOf(earlier), blocksOf(later)];
-  const [old, current] = templates;
+  const { old, current } = site;
   const ownBefore = old.ownText(before);
   const wasOwn = new Set(ownBefore);
   const ownAfter = after.filter((block) => wasOwn.has(block) || !(old.has(block) || current.has(block)));
@@ -62,11 +65,19 @@ export function textChange(
   const kept = lost.length === 0 ? 1 : shareKept(ownBefore, after);
   const shared = without(before, ownBefore);
   const isReplaced = kept < TRACE;
+  // "In stock" is on most pages of a shop, and still news when it leaves one.
+  const localOf = (blocks: string[], others: string[], page: DocumentSource): string[] =>
+    withoutTrail(
+      without(blocks, others).filter((block) => !site.isSiteWide(block)),
+      page,
+    );
+  const went = [...lost, ...localOf(shared, after, earlier)];
+  const came = [...gained, ...localOf(without(after, ownAfter), before, later)];
   return {
-    amount: sizeOf(lost) + sizeOf(gained),
+    amount: sizeOf(went) + sizeOf(came),
     hasShrunk: hasShrunk(sizeOf(ownBefore), sizeOf(ownAfter)) || (ownAfter.length === 0 && lost.length > 0),
     kept,
-    edit: [...lost, '', ...gained].join('\n'),
+    edit: [...went, '', ...came].join('\n'),
     isReplaced,
     isStranger: isReplaced && sizeOf(shared) >= LEAST_TEMPLATE && shareKept(shared, after) < TRACE,
   };

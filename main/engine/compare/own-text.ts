@@ -17,7 +17,7 @@ export function blocksOf({ bytes, charset }: DocumentSource): string[] {
 export const shapeOf = (block: string): string =>
   block.length > LONGEST_STAMPED_BLOCK ? block : block.replace(/\d+/g, '0');
 
-const identityOf = (block: string): string => (MOMENT.test(block) ? shapeOf(block) : block);
+export const identityOf = (block: string): string => (MOMENT.test(block) ? shapeOf(block) : block);
 
 /** A block's first word, marked so that it is no block's identity. */
 const labelOf = (block: string): string => `\n${block.slice(0, 40).split(' ', 1)}`;
@@ -57,6 +57,11 @@ export class Template {
     return this;
   }
 
+  /** How many of the pages have this block. */
+  countOf(block: string): number {
+    return this.#pagesWith.get(identityOf(block)) ?? 0;
+  }
+
   has(block: string): boolean {
     return this.#isShared(identityOf(block));
   }
@@ -71,6 +76,8 @@ export class Template {
   }
 
   #isShared(identity: string): boolean {
-    return (this.#pagesWith.get(identity) ?? 0) >= Math.max(2, Math.min(SHARED_BY, this.#learned.size / 2));
+    const { size } = this.#learned;
+    // Two pages of several that share a text are a story and the front page that quotes it.
+    return (this.#pagesWith.get(identity) ?? 0) >= Math.max(size > 3 ? 3 : 2, Math.min(SHARED_BY, size / 2));
   }
 }

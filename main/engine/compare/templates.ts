@@ -2,7 +2,7 @@ import type { DocumentSource } from '../store/originals.ts';
 import type { Store } from '../store/store.ts';
 import { blocksOf, Template } from './own-text.ts';
 
-const SAMPLED_PAGES = 120;
+export const SAMPLED_PAGES = 120;
 
 /** Each site's template, learned from a sample of its saved pages when it is first asked for. */
 export function templatesOf(

@@ -41,12 +41,13 @@ function isBlank(place: string, size: number): boolean {
 /** What writing a document changes, or adds: its markup, its scripts and its links. */
 const REWRITTEN = /<script\b[\s\S]*?(?:<\/script>|$)|<[^>]*>?|url\([^)]*\)?|"[^"\n]*"?/gi;
 const LAST_BYTES = 8;
+const HALF_A_LINK = /u(?:rl?)?$/i;
 
 /** Whether a saved document is its source cut short. An edit leaves the end in place, or says something else. */
 function isCutFrom(source: Buffer, saved: Buffer): boolean {
   const [whole, part] = [source.toString('latin1').trimEnd(), saved.toString('latin1').trimEnd()];
-  if (part.endsWith(whole.slice(-LAST_BYTES)) && /[>}]$/.test(part) && !whole.startsWith(part)) return false;
-  return whole.replace(REWRITTEN, '').startsWith(part.replace(REWRITTEN, '').slice(0, -LAST_BYTES));
+  if (part.endsWith(whole.slice(-LAST_BYTES)) && /[>});]$/.test(part) && !whole.startsWith(part)) return false;
+  return whole.replace(REWRITTEN, '').startsWith(part.replace(REWRITTEN, '').replace(HALF_A_LINK, ''));
 }
 
 /** A `doubtful` file is a plain one that only its whole self could show to be damaged or edited. */

@@ -31,16 +31,8 @@ export function takeOutFile(
   if (condition === 'doubtful' || condition === 'edited') {
     body = captures.keepBody(digestAt(staging.locate(place))).id;
     const facts = { ...row, fetchedAt: Date.now() };
-    const { id } = store.history.current();
-    const edit = captures.add({
-      address: row.id,
-      run: id,
-      form: 'edit',
-      body,
-      facts,
-      headers: captures.headers(row.id),
-    });
-    if (condition === 'edited') store.history.markEdited(row, edit);
+    const run = store.history.current().id;
+    captures.add({ address: row.id, run, form: 'edit', body, facts, headers: captures.headers(row.id) });
   }
   const { isPacked, file } = captures.body(body) ?? {};
   if (body && !isPacked && !file) {

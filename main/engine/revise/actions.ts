@@ -27,6 +27,7 @@ export function retryRechecks(store: Store, reasons?: readonly Reason[]): void {
 
 /** What any resume tries again unasked. */
 export function retryPassing({ store, admission }: Admitting): void {
+  if (store.history.hasUpdateLeft) store.history.beginUpdating();
   admission.rejudge(PASSING, 'failed');
   retryRechecks(store, store.history.isUpdating ? undefined : PASSING);
   for (const row of store.addresses.withReason('saved', ['data-failed', 'same-notice'])) store.queue.add(row);

@@ -11,9 +11,10 @@ import { hasListings } from '../sites/listed-files.ts';
 import type { AddressRow, RunRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import { judgeOffers } from './judge.ts';
+import { whyNotUpdated } from './misses.ts';
 import { markNotices } from './notices.ts';
 import type { OpenCopy } from './open-copy.ts';
-import { closeUpdate, whyNotUpdated } from './update.ts';
+import { closeUpdate } from './update.ts';
 
 /** Leaves the folder readable as it stands: final names, replay, every link to its file or live, and the entry page. */
 export async function linkUp(copy: OpenCopy, isFinal: boolean): Promise<void> {

@@ -1,14 +1,9 @@
-import type { RunResult } from '../../../app/progress.ts';
 import type { Mirror } from '../mirror/staging.ts';
 import { putAt } from '../mirror/versions.ts';
-import type { AddressRow, RunRow } from '../store/rows.ts';
+import type { AddressRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import { retryRechecks } from './actions.ts';
-import { NEARLY_ALL } from './judge.ts';
 import { listSilentMoves } from './moves.ts';
-
-/** Fewer pages than this that are held or gone are news of the site, even if it has no others. */
-const LEAST_MISSES = 3;
 
 /** Queues every address that was ever asked for. Each keeps what it has until something better arrives. */
 export function beginUpdate(store: Store, force: boolean): void {
@@ -34,26 +29,4 @@ export function closeUpdate(copy: Mirror): void {
   staging.commit();
   putAt(copy, misled);
   listSilentMoves(store, run);
-}
-
-/** An update has not seen the site if it missed nearly every page, or every start address and found nothing new. */
-export function whyNotUpdated(store: Store, run: RunRow): RunResult['failure'] {
-  const { addresses, history, offers } = store;
-  const failureOf = (id: number): RunResult['failure'] => {
-    const { kind, reason } = history.changeOf(id, run.id) ?? {};
-    const { status, detail } = offers.of(id) ?? {};
-    const { url } = addresses.byId(id) as AddressRow;
-    const isMissed = reason && reason !== 'edited' && (kind === 'kept' || kind === 'gone');
-    return isMissed ? { url, reason, status: status ?? undefined, detail: detail ?? undefined } : undefined;
-  };
-  const misses = history.misses(run.id);
-  const missed = misses.reduce((sum, { count }) => sum + count, 0);
-  const { changed, moved, new: added } = history.summary(run);
-  if (misses[0] && missed >= Math.max(LEAST_MISSES, NEARLY_ALL * (store.ledger.counts().pages - added)))
-    return failureOf(misses[0].id);
-  const starts = [...addresses.starts()].filter(({ state }) => state === 'saved');
-  const failures = starts.map(({ id }) =>
-    offers.of(id)?.capture && !offers.of(id)?.redirectTo ? undefined : failureOf(id),
-  );
-  return changed + moved + added === 0 && failures.every(Boolean) ? failures[0] : undefined;
 }

@@ -1,5 +1,7 @@
 import type { Forgetting, RunKind, RunSummary } from '../../../app/history.ts';
 import type { ChangeKind, UpdateSummary } from '../../../app/progress.ts';
+import type { Reason } from '../../../app/reasons.ts';
+import { HTML, XHTML } from '../../../app/rules/type-names.ts';
 import type { Database } from './database.ts';
 import type { AddressRow, ChangeRow, RunRow, Standing } from './rows.ts';
 
@@ -7,6 +9,11 @@ import type { AddressRow, ChangeRow, RunRow, Standing } from './rows.ts';
 export const LAST_UPDATE = "(SELECT max(id) FROM runs WHERE kind = 'update' AND NOT undone)";
 
 const ALTERS = '(settings NOT NULL OR EXISTS (SELECT 1 FROM changes WHERE run = runs.id AND altered))';
+/** An update that was killed has answers that the folder is still to show. */
+const WILL_ALTER = "(open AND kind = 'update' AND EXISTS (SELECT 1 FROM offers WHERE reason IS NULL))";
+/** The user's edit that the change `c` took out of the folder. */
+const EDIT_TAKEN_OUT = "(SELECT min(id) FROM captures WHERE address = c.id AND run = c.run AND form = 'edit')";
+const PAGES_LISTED = `changes c JOIN addresses a USING (id) WHERE run = ? AND a.type IN ('${HTML}', '${XHTML}')`;
 const STANDING = 'id, wasState, wasReason, wasStatus, wasCapture, wasRedirectTo, wasGone';
 /** The captures that nothing needs once the runs up to `?1` can no longer be undone. */
 const FORGOTTEN = `SELECT id FROM captures c WHERE run <= ?1
@@ -59,7 +66,7 @@ export class History {
   /** Pages, and the downloads that they link to. Each counts once, however many updates listed it. */
   pagesChangedSince(at: number): number {
     const sql = `SELECT count(DISTINCT c.id) FROM runs r CROSS JOIN changes c ON c.run = r.id CROSS JOIN addresses a ON a.id = c.id
-      WHERE r.kind = 'update' AND NOT r.undone AND r.at > ? AND c.kind <> 'kept' AND a.use = 'page'`;
+      WHERE r.kind = 'update' AND NOT r.undone AND r.at > ? AND c.kind <> 'kept' AND NOT (c.kind = 'gone' AND c.wasGone) AND a.use = 'page'`;
     return this.db.value<number>(sql, at) ?? 0;
   }
 
@@ -78,15 +85,23 @@ export class History {
 
   /** A resume or a repair that asks for saved files again is an update, and can be undone. */
   beginUpdating(): void {
-    const run = this.open() ?? this.begin('update');
-    if (run.id > 1) this.amend(run, { kind: 'update' });
+    const run = this.open();
+    if (!run || !['copy', 'import', 'update'].includes(run.kind)) this.begin('update');
+    else if (run.id > 1) this.amend(run, { kind: 'update' });
+  }
+
+  /** Whether another run came between an update and its end. */
+  get hasUpdateLeft(): boolean {
+    return (
+      !this.open() && this.wasUpdated && this.db.has("SELECT 1 FROM addresses WHERE queued > 0 AND +category = 'saved'")
+    );
   }
 
   close(): void {
     // What has been put back within the run is no alteration.
     this.db.exec(`
-      UPDATE changes SET altered = 0 WHERE run = (SELECT id FROM runs WHERE open) AND altered AND (wasState, wasCapture, wasRedirectTo, wasGone)
-        IS (SELECT state, capture, redirectTo, gone FROM addresses WHERE id = changes.id);
+      UPDATE changes AS c SET altered = 0 WHERE run = (SELECT id FROM runs WHERE open) AND altered AND (wasState, wasCapture, wasRedirectTo, wasGone)
+        IS (SELECT state, capture, redirectTo, gone FROM addresses WHERE id = c.id) AND ${EDIT_TAKEN_OUT} IS NULL;
       UPDATE runs SET open = 0 WHERE open`);
     this.reload();
   }
@@ -105,7 +120,7 @@ export class History {
   /** What `undo` would step back over. Copying more is never undone. */
   undoable(): RunRow | undefined {
     return this.db.get(
-      `SELECT * FROM runs WHERE kind IN ('update', 'restore', 'accept', 'prune') AND NOT undone AND ${ALTERS} ORDER BY id DESC LIMIT 1`,
+      `SELECT * FROM runs WHERE kind IN ('update', 'restore', 'accept', 'prune') AND NOT undone AND (${ALTERS} OR ${WILL_ALTER}) ORDER BY id DESC LIMIT 1`,
     );
   }
 
@@ -121,16 +136,6 @@ export class History {
       this.db.run('UPDATE changes SET altered = 1 WHERE run = ? AND id = ?', this.current().id, row.id);
   }
 
-  /** Going back over this run brings back the user's edit, which is what the folder held. */
-  markEdited(row: AddressRow, edit: number): void {
-    this.db.run(
-      'UPDATE changes SET wasCapture = ? WHERE run = ? AND id = ? AND altered',
-      edit,
-      this.current().id,
-      row.id,
-    );
-  }
-
   /** Lists a row among the run's changes, or with null takes it off the list. */
   list(row: AddressRow, kind: ChangeKind | null, { reason = null, amount = 0, movedFrom = null }: Label = {}): void {
     const sql = 'UPDATE changes SET kind = ?, reason = ?, amount = ?, movedFrom = ? WHERE run = ? AND id = ?';
@@ -141,15 +146,22 @@ export class History {
     return this.db.get(`SELECT * FROM changes WHERE run = coalesce(?, ${LAST_UPDATE}) AND id = ?`, run, address);
   }
 
+  /** Why the last run to have a say on an address, up to this one, did not take the site's answer. */
+  lastReason(address: number, run: number): Reason | undefined {
+    const sql = 'SELECT reason FROM changes WHERE run IN (SELECT id FROM runs WHERE id <= ? AND NOT undone) AND id = ?';
+    return this.db.value<Reason>(`${sql} ORDER BY run DESC LIMIT 1`, run, address) ?? undefined;
+  }
+
   /** The addresses that a run lists in one way. */
   listed(run: number, kind: ChangeKind): number[] {
     return this.db.column('SELECT id FROM changes WHERE run = ? AND kind = ?', run, kind);
   }
 
-  /** Where addresses stood before this run, but for those that a later one has had a say in. */
+  /** Where addresses stood before this run, with the user's edits, but for those that a later one has had a say in. */
   before(run: number): Standing[] {
     return this.db.all(
-      `SELECT ${STANDING} FROM changes c WHERE run = ?1 AND altered AND NOT EXISTS (
+      `SELECT id, wasState, wasReason, wasStatus, coalesce(${EDIT_TAKEN_OUT}, wasCapture) AS wasCapture, wasRedirectTo, wasGone
+       FROM changes c WHERE run = ?1 AND altered AND NOT EXISTS (
         SELECT 1 FROM changes later JOIN runs r ON r.id = later.run
         WHERE later.id = c.id AND later.altered AND later.run > ?1 AND NOT r.undone AND r.kind NOT IN ('undo', 'redo'))`,
       run,
@@ -180,13 +192,17 @@ export class History {
     return summary;
   }
 
-  /** How many of the saved pages a run found gone or could not take, and the commonest reason. */
-  misses(run: number): { count: number; id: number; reason: ChangeRow['reason'] }[] {
+  /** The saved pages that a run found gone or could not take, the commonest reason first. `id` is one of them. */
+  misses(run: number): (Pick<ChangeRow, 'id' | 'wasGone'> & { count: number })[] {
     return this.db.all(
-      `SELECT count(*) AS count, min(c.id) AS id, c.reason FROM changes c JOIN addresses a USING (id)
-       WHERE run = ? AND kind IN ('kept', 'gone') AND c.reason IS NOT 'edited' AND a.type = 'text/html' GROUP BY c.reason ORDER BY count DESC`,
+      `SELECT count(*) AS count, min(c.id) AS id, wasGone FROM ${PAGES_LISTED}
+       AND kind IN ('kept', 'gone') AND c.reason IS NOT 'edited' GROUP BY c.reason, wasGone ORDER BY count DESC`,
       run,
     );
+  }
+
+  countNewPages(run: number): number {
+    return this.db.value<number>(`SELECT count(*) FROM ${PAGES_LISTED} AND kind = 'new'`, run) ?? 0;
   }
 
   summaries(): RunSummary[] {
