@@ -1,5 +1,4 @@
 import { Refusal } from '../../app/errors.ts';
-import type { Switch } from '../../app/history.ts';
 import { usesNetwork } from '../../app/jobs.ts';
 import type { Action, Halt, Progress, RunResult } from '../../app/progress.ts';
 import type { Project, Settings } from '../../app/project.ts';
@@ -17,14 +16,14 @@ import { readProject, writeProject } from './project.ts';
 import type { OpenBrowser } from './render/devtools.ts';
 import { perform } from './revise/actions.ts';
 import { applyRules, changesOnlyPace } from './revise/apply.ts';
-import { finishFolder, finishRound, linkUp, resultOf } from './revise/finish.ts';
+import { type Account, conclude, concludeOnFullDisk, fullDiskRefusal } from './revise/conclude.ts';
+import { finishFolder, finishRound, linkUp } from './revise/finish.ts';
 import { type Job, prepareJob } from './revise/jobs.ts';
 import { cleanOldSecrets } from './revise/old-secrets.ts';
 import { type OpenCopy, openCopy } from './revise/open-copy.ts';
 import { noteSettings, settingsAfter } from './revise/undo.ts';
 import { explainFault, isDiskFull } from './store/faults.ts';
 import { lockProject } from './store/lock.ts';
-import type { RunRow } from './store/rows.ts';
 import { FORMAT_VERSION } from './store/schema.ts';
 import { Store } from './store/store.ts';
 import { Watch } from './watch/watch.ts';
@@ -51,7 +50,6 @@ export interface RunOptions {
 const TICK_MS = 250;
 const TICKS_PER_LOOK_AROUND = 4;
 const ARCHIVE_READS_AT_ONCE = 16;
-const MOST_NAMED = 100;
 const NETWORK_RETRY_MS = 3000;
 const REFUSED_RETRY_MS = 5 * 60_000;
 
@@ -62,7 +60,7 @@ export const startRun = (options: RunOptions): Run => new Run(options);
 export class Run {
   readonly done: Promise<RunResult>;
   readonly #options: RunOptions;
-  readonly #began = performance.now();
+  readonly #account: Account;
   readonly #copy: OpenCopy;
   readonly #watch: Watch;
   readonly #hosts: Hosts;
@@ -76,9 +74,6 @@ export class Run {
   #errand?: Errand;
   #phase: Progress['phase'] = 'starting';
   #pausedBy?: Halt;
-  #update?: RunRow;
-  /** What a switch of versions could not switch. */
-  #left?: Switch['left'];
   /** Changes that wait for the crawl to stand still. */
   readonly #changes: (() => Promise<void>)[] = [];
   #wake = (): void => {};
@@ -89,6 +84,7 @@ export class Run {
   constructor(options: RunOptions) {
     const { dir, secrets, systemProxy } = options;
     this.#options = options;
+    this.#account = { job: options.job, began: performance.now() };
     this.#secrets = secrets;
     readProject(dir);
     const unlock = lockProject(dir);
@@ -214,7 +210,7 @@ export class Run {
       const before = takeSecrets(this.#project.settings, this.#secrets).settings;
       this.#save({ ...this.#project, format: FORMAT_VERSION, settings });
       await this.#copy.rules.use(settings, store.addresses.roots(), store.meta.get('learned'));
-      this.#left = prepareJob(this.#copy, job);
+      this.#account.left = prepareJob(this.#copy, job);
       if (job.kind === 'update') noteSettings(store, before, settings);
       await this.#apply(settings);
       // A copy with nothing saved has no rest to leave alone.
@@ -232,10 +228,11 @@ export class Run {
         this.#noteUpdate();
         await finishFolder(this.#copy);
       } while (this.#changes.length > 0);
-      return this.#conclude(interruption);
+      this.#watch.cards.settle(dir);
+      return conclude(this.#copy, this.#account, interruption);
     } catch (error) {
-      if (isDiskFull(error) && usesNetwork(job)) return await this.#concludeOnFullDisk();
-      if (isDiskFull(error)) throw this.#fullDisk(lastRun);
+      if (isDiskFull(error) && usesNetwork(job)) return await concludeOnFullDisk(this.#copy, this.#account);
+      if (isDiskFull(error)) throw fullDiskRefusal(store, lastRun);
       throw explainFault(error, dir);
     } finally {
       this.#reportSecrets();
@@ -252,7 +249,7 @@ export class Run {
 
   #noteUpdate(): void {
     const { history } = this.#copy.store;
-    if (usesNetwork(this.#options.job) && history.isUpdating && !this.#import) this.#update = history.current();
+    if (usesNetwork(this.#options.job) && history.isUpdating && !this.#import) this.#account.update = history.current();
   }
 
   async #crawlUntilDone(): Promise<Interruption | undefined> {
@@ -355,47 +352,6 @@ export class Run {
     probe.abort();
   }
 
-  #conclude(interruption?: Interruption): RunResult {
-    const { store, staging } = this.#copy;
-    const update = this.#update;
-    const run = this.#left && store.history.summaries().at(-1);
-    const switched = run && { run, left: this.#left?.slice(0, MOST_NAMED) ?? [] };
-    this.#watch.cards.settle(this.#options.dir);
-    const outcome = resultOf(store, { elapsedMs: performance.now() - this.#began, update, switched }, interruption);
-    // A small job after an update leaves that the latest news of the copy.
-    const isSmall = ['apply', 'errand', 'repair', 'accept', 'prune', 'forget'].includes(this.#options.job.kind);
-    store.meta.set('outcome', isSmall && !update ? { ...outcome, update: store.meta.get('outcome')?.update } : outcome);
-    store.meta.set('running', undefined);
-    staging.commit();
-    return outcome;
-  }
-
-  #fullDisk(runBefore: number | undefined): Refusal {
-    const { store } = this.#copy;
-    store.rollBack();
-    const isBegun = store.history.last()?.id !== runBefore;
-    const next = isBegun
-      ? 'Some files are not switched yet. Free some space, then resume'
-      : 'Free some space, then try again';
-    return new Refusal('cannot-write', `The disk is full. ${next}. Nothing is lost.`);
-  }
-
-  /** Back to the last commit. Dropping what came after often frees enough room to link up what is saved. */
-  async #concludeOnFullDisk(): Promise<RunResult> {
-    const { store, staging } = this.#copy;
-    const interruption = { halt: 'disk-full' } as const;
-    try {
-      store.rollBack();
-      staging.recover();
-      await finishFolder(this.#copy);
-      return this.#conclude(interruption);
-    } catch (error) {
-      if (!isDiskFull(error)) throw error;
-      store.rollBack();
-      return resultOf(store, { elapsedMs: performance.now() - this.#began }, interruption);
-    }
-  }
-
   #tick(): void {
     const crawl = this.#crawl;
     try {
@@ -423,10 +379,10 @@ export class Run {
     const { store } = this.#copy;
     this.#options.onProgress({
       phase: this.#phase,
-      updating: this.#update !== undefined,
+      updating: this.#account.update !== undefined,
       pausedBy: this.#phase === 'paused' ? this.#pausedBy : undefined,
       counts: store.ledger.counts(),
-      elapsedMs: performance.now() - this.#began,
+      elapsedMs: performance.now() - this.#account.began,
       receivedBytes: this.#client.receivedBytes,
       finishedRequests: this.#requests,
       wait: this.#phase === 'copying' ? this.#hosts.longestWait() : undefined,

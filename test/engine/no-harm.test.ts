@@ -184,3 +184,10 @@ describe('a session', () => {
     expect(made.text(site.url('/a'))).toContain('On members');
   });
 });
+
+test('a start page that leads on to another site does not go on there as a guest', async () => {
+  const other = await serve({ '*': page('Public') }, '127.0.0.2');
+  const site = await serve({ '/': page('Moved', '', `<meta http-equiv="refresh" content="0;url=${other.url()}">`) });
+  const made = await copy(site, {}, { secrets: { ...NO_SECRETS, headers: [['X-Key', 'member-key']] } });
+  expect([made.outcome.ending, made.row(other.url()).reason, other.log]).toEqual(['gaps', 'credentials-unused', []]);
+});

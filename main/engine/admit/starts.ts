@@ -30,7 +30,10 @@ export class Starts {
   #newRoots = 0;
   #pendingFrom = 0;
 
-  constructor(private readonly admitting: Admitting) {}
+  constructor(
+    private readonly admitting: Admitting,
+    private readonly holdsCredentials: (url: Address) => boolean,
+  ) {}
 
   /** `meansPlain` is asked once for each pair of origins that an address with no scheme may mean. */
   async seed(meansPlain: (secure: string, plain: string) => Promise<boolean>, signal: AbortSignal): Promise<void> {
@@ -68,7 +71,16 @@ export class Starts {
     const refresh = scan?.references[scan.refresh ?? -1];
     const next = refresh && row.hops < MOST_REFRESHES ? toAddress(refresh.value, base) : undefined;
     if (next && !looksLikeSignIn(next) && rules.scope.judge(next, 'page', 0)?.reason !== 'filter') {
-      admission.admit(next, { ...START, referrer: row.id, hops: row.hops + 1 });
+      const target = admission.admit(next, { ...START, referrer: row.id, hops: row.hops + 1 });
+      if (
+        target.state === 'waiting' &&
+        originOf(next) !== row.origin &&
+        this.holdsCredentials(url) &&
+        !this.holdsCredentials(next)
+      ) {
+        const detail = `the start page leads on to ${originOf(next)}, which they were not given for`;
+        store.addresses.markUnsaved(target, 'failed', { reason: 'credentials-unused', detail });
+      }
     }
   }
 

@@ -102,7 +102,7 @@ export class Crawl {
     this.#session = new Session({ ...admitting, downloader, activity, holdsCredentials });
     this.#downloader = downloader;
     this.#scheduler = scheduler;
-    this.#starts = new Starts(admitting);
+    this.#starts = new Starts(admitting, holdsCredentials);
     this.#limits = new Limits(admitting);
     this.#fetcher = new Fetcher({ store, staging, rules, downloader, processor, partials });
     this.#rendering = new Rendering({ ...admitting, staging, scheduler, activity, browser: parts.browser });
