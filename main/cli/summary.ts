@@ -56,7 +56,7 @@ export const gapSections = ({ gaps, brokenOnSite, leftOut, edited }: Verificatio
   ...section('Missing', gapLines(gaps, subject)),
   ...section('Edited by you', gapLines(edited, subject)),
   ...section('Broken on the original site', gapLines(brokenOnSite)),
-  ...section('Left out by your rules', gapLines(leftOut)),
+  ...section('Left out', gapLines(leftOut)),
 ];
 
 /** What Sitefold decided by itself. With `subject`, each decision has its examples and the command that overrules it. */

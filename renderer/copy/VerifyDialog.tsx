@@ -87,7 +87,7 @@ export function VerifyDialog({ id }: { id: string }) {
           )}
           <Causes id={id} title="Gaps in the copy" groups={data.gaps} />
           <Causes id={id} title="Broken on the original site" groups={data.brokenOnSite} />
-          <Causes id={id} title="Left out by your rules" groups={data.leftOut} />
+          <Causes id={id} title="Left out" groups={data.leftOut} />
         </Stack>
       )}
       <DialogButtons leave="Done">
