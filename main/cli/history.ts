@@ -77,7 +77,10 @@ export async function restore(dir: string, urls: string[], options: Output & { a
 }
 
 export async function accept(dir: string, urls: string[], options: Output): Promise<void> {
-  await switchTo(dir, { kind: 'accept', ids: await idsOf(dir, urls, 'saved') }, options);
+  const ids = await idsOf(dir, urls, 'saved');
+  const lacking = ids ? await queries.editedWithoutOriginal(dir, ids) : [];
+  if (lacking.length > 0) await runJob(await plans.job(dir, { kind: 'repair', damaged: lacking }));
+  await switchTo(dir, { kind: 'accept', ids }, options);
 }
 
 export async function forget(

@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync } from 'node:fs';
+import { appendFileSync, cpSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { terminal } from '../support/cli.ts';
 import { filesOf } from '../support/copy.ts';
+import { file } from '../support/site.ts';
 import { article, copiedStories, laidOut } from '../support/stories.ts';
 
 async function twiceUpdated() {
@@ -96,4 +97,13 @@ test('undo is not suggested where it would take back an earlier run', async () =
   site.add({ '/1': laidOut('Sold out', '<p>No more tickets.</p>') });
   for (const [verb, ...rest] of [['update'], ['restore', '--at', '2']])
     expect((await terminal().run(verb, made.dir, ...rest)).stdout).not.toContain('undo');
+});
+
+test("the site's version of an edited download is fetched again when it is asked for", async () => {
+  const { site, made, text } = await copiedStories(0, { '/a.txt': file('text/plain', 'Theirs') });
+  appendFileSync(join(made.dir, made.row(site.url('/a.txt')).path), ' and mine');
+  const user = terminal();
+  expect([(await user.run('accept', made.dir, '/a.txt')).status, text('/a.txt')]).toEqual([0, 'Theirs']);
+  await user.run('undo', made.dir);
+  expect(text('/a.txt')).toBe('Theirs and mine');
 });

@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { DatabaseSync } from 'node:sqlite';
 import { expect, test } from 'vitest';
 import { pageDiff } from '../../main/engine/ledger/diff.ts';
 import { file, links, page, png, redirect, status } from '../support/site.ts';
@@ -225,4 +227,27 @@ test('on a small site, a story that the front page quotes still has text to lose
   site.add({ '/0': laidOut('On story0x', '<h1>On story0x</h1><p>Abonnez-vous.</p>') });
   await update();
   expect(listed()).toEqual({ '/0': 'lost-text' });
+});
+
+test('a gallery is about its pictures', async () => {
+  const gallery = (title, names) =>
+    laidOut(title, `<h1>${title}</h1>${[...names].map((name) => `<img src="/${name}.png">`).join('')}`);
+  const { site, update, listed } = await copiedStories(4, {
+    '/may': gallery('May', 'abcd'),
+    '/june': gallery('June', 'efgh'),
+  });
+  site.add({ '/may': gallery('May', 'abef'), '/june': laidOut('June', '<h1>June</h1><p>Wartungsarbeiten</p>') });
+  await update();
+  expect(listed()).toEqual({ '/may': 'changed', '/june': 'lost-text' });
+});
+
+test('equal pictures of format 1, which have a body each, may change together', async () => {
+  const { site, made, update } = await copiedStories(0, { '/a.png': png(1), '/b.png': png(1) });
+  {
+    using db = new DatabaseSync(join(made.dir, '.sitefold/store.db'));
+    db.exec(`INSERT INTO bodies (size, checksum) SELECT size, checksum FROM bodies WHERE coding IS NULL;
+      UPDATE captures SET body = last_insert_rowid() WHERE address = ${made.row(site.url('/b.png')).id}`);
+  }
+  site.add({ '/a.png': png(2), '/b.png': png(2) });
+  expect(await update()).toMatchObject({ held: 0, update: { changed: 2 } });
 });

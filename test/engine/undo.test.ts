@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { NO_SECRETS } from '../../main/engine/fetch/secrets.ts';
 import { startRun } from '../../main/engine/run.ts';
+import { verifyCopy } from '../../main/engine/verify/verify.ts';
 import { filesOf } from '../support/copy.ts';
 import { alterFs, systemError } from '../support/other-disks.ts';
 import { file, page, png, tempDir } from '../support/site.ts';
@@ -60,6 +61,7 @@ test('an undo that the disk cut short is finished by the next, which goes no fur
   });
   await expect(made.run(UNDO)).rejects.toThrow('disk is full');
   makeRoom();
+  expect((await verifyCopy(made.dir)).damaged).toHaveLength(1);
   await made.run(UNDO);
   expect(text('/0')).toContain('second');
 });

@@ -1,3 +1,4 @@
+import { appearance } from '../signs/substance.ts';
 import type { DocumentSource } from '../store/originals.ts';
 import { blocksOf, shareKept, sizeOf, type Template, without } from './own-text.ts';
 
@@ -10,10 +11,17 @@ const TRACE = 0.2;
 const LONGEST_LABEL = 24;
 /** A page with more changed blocks than this has changed, whatever they are. */
 const MOST_TRAILS = 3;
+/** A page with no more own text than this may be about its pictures. */
+const LONGEST_CAPTION = 200;
+/** Fewer pictures than this that come or go may be banners taking turns. */
+const LEAST_PICTURES = 4;
+/** An address up to its query, which may be a token. */
+const PICTURE = /^[^?]*\.(?:jpe?g|png|gif|webp|avif)\b/i;
+const NO_PICTURES = { amount: 0, hasShrunk: false };
 
 /** How one version of a page stands to the one before. */
 export interface TextChange {
-  /** The bytes of own text that came or went. */
+  /** The bytes of own text that came or went, and a gallery's pictures. */
   amount: number;
   /** The blocks that went and came. */
   edit: string;
@@ -37,6 +45,17 @@ function isRowOfLinks(block: string, { bytes }: DocumentSource): boolean {
   return (
     letters(rest) <= LONGEST_LABEL && letters(rest) < letters(block) && rest.startsWith(block.split(' ', 1)[0] ?? '')
   );
+}
+
+const picturesOf = ({ bytes }: DocumentSource): string[] =>
+  appearance(bytes.toString('latin1')).embeds.flatMap((embed) => PICTURE.exec(embed)?.[0] ?? []);
+
+/** What became of a gallery's pictures. */
+function pictureChange(earlier: DocumentSource, later: DocumentSource): { amount: number; hasShrunk: boolean } {
+  const [before, after] = [picturesOf(earlier), picturesOf(later)];
+  const amount = without(before, after).length + without(after, before).length;
+  if (amount < LEAST_PICTURES) return NO_PICTURES;
+  return { amount, hasShrunk: after.length < before.length / 2 };
 }
 
 /** A site at two times, so that a new line in every sidebar counts for nothing. */
@@ -73,9 +92,13 @@ export function textChange(earlier: DocumentSource, later: DocumentSource, site:
     );
   const went = [...lost, ...localOf(shared, after, earlier)];
   const came = [...gained, ...localOf(without(after, ownAfter), before, later)];
+  const pictures = sizeOf(ownBefore) <= LONGEST_CAPTION ? pictureChange(earlier, later) : NO_PICTURES;
+  // A new look drops pictures too, but says nothing new.
+  const isGalleryGone = pictures.hasShrunk && went.length + came.length > 0;
   return {
-    amount: sizeOf(went) + sizeOf(came),
-    hasShrunk: hasShrunk(sizeOf(ownBefore), sizeOf(ownAfter)) || (ownAfter.length === 0 && lost.length > 0),
+    amount: sizeOf(went) + sizeOf(came) + pictures.amount,
+    hasShrunk:
+      isGalleryGone || hasShrunk(sizeOf(ownBefore), sizeOf(ownAfter)) || (ownAfter.length === 0 && lost.length > 0),
     kept,
     edit: [...went, '', ...came].join('\n'),
     isReplaced,

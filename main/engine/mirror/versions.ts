@@ -1,6 +1,8 @@
+import { join } from 'node:path';
 import type { Switch } from '../../../app/history.ts';
 import type { AddressRow, CaptureRow, Standing } from '../store/rows.ts';
-import { type Condition, conditionNow, digestAt } from './edits.ts';
+import type { Store } from '../store/store.ts';
+import { type Condition, conditionNow, conditionOf, digestAt } from './edits.ts';
 import { archivePath, heldPath, type Mirror } from './staging.ts';
 
 /** Where a saved row's file is now. */
@@ -16,6 +18,14 @@ export function setAside({ store, staging }: Mirror, row: AddressRow): void {
 export function isAvailable({ store }: Pick<Mirror, 'store'>, capture: CaptureRow): boolean {
   const body = store.captures.body(capture.body);
   return body !== undefined && (body.isPacked === 1 || body.file !== null);
+}
+
+/** Whether a plain file has been changed in the folder, and the store has no version of the site's to offer instead. */
+export function hasLostOriginal(dir: string, store: Store, id: number): boolean {
+  const row = store.addresses.byId(id);
+  const shown = store.captures.byId(row?.capture);
+  if (!row || shown?.form !== 'file' || store.offers.of(id)?.capture || isAvailable({ store }, shown)) return false;
+  return conditionOf(store, row, join(dir, whereIs(row))) !== 'intact';
 }
 
 /** Has a row's file leave the folder: into the archive if it is the only copy of a version, or of the user's work. */

@@ -103,7 +103,10 @@ function objectToLookalikes(store: Store, comparison: Comparison, cases: Case[])
   const { addresses, captures, history } = store;
   const lookAt = (row: AddressRow, version?: CaptureRow): string => {
     const page = comparison.pageOf(version);
-    return page ? lookOf(row, page) : String(version?.body);
+    if (page) return lookOf(row, page);
+    // Equal files of format 1 have a body each.
+    const { size, checksum } = captures.body(version?.body) ?? {};
+    return `${size} ${checksum}`;
   };
   const homes = Iterator.from(addresses.starts())
     .take(MOST_HOMES)

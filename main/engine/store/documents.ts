@@ -13,6 +13,11 @@ export class Documents {
     return this.#db.has('SELECT 1 FROM documents WHERE id = ?', id);
   }
 
+  /** Whether its file is still to be written, as after a run that was cut short. */
+  isDue(id: number): boolean {
+    return this.#db.has('SELECT 1 FROM documents WHERE id = ? AND digest IS NULL', id);
+  }
+
   all(): Iterable<DocumentRow> {
     return this.#db.iterate('SELECT * FROM documents');
   }

@@ -83,8 +83,8 @@ export async function verifyCopy(dir: string, onProgress?: OnProgress, prove?: P
           : row.reason === 'edited' && store.captures.byId(row.capture)?.form === 'edit'
       ) {
         addGap(result.edited, 'edited', { url: row.url, referrer: null });
-      } else if (found instanceof HarmedFile) {
-        addGap(result.gaps, found.reason, {
+      } else if (isHarmed || store.documents.isDue(row.id)) {
+        addGap(result.gaps, isHarmed ? found.reason : 'file-damaged', {
           url: row.url,
           referrer: store.addresses.byId(row.referrer ?? 0)?.url ?? null,
         });

@@ -33,3 +33,9 @@ export async function diff(dir: string, id: number, runs?: [from: number, to?: n
     pageDiff(store, id, runs && [runs[0], runs[1]].map((run) => versionAt(store, id, run))),
   );
 }
+
+/** Those of these files that have to be fetched again to be taken, since the user edited the only copy. */
+export async function editedWithoutOriginal(dir: string, ids: number[]): Promise<number[]> {
+  const { hasLostOriginal } = await import('../../engine/mirror/versions.ts');
+  return readStore(dir, (store) => ids.filter((id) => hasLostOriginal(dir, store, id)));
+}
