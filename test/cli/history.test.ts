@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { terminal } from '../support/cli.ts';
 import { filesOf } from '../support/copy.ts';
-import { file } from '../support/site.ts';
+import { file, status } from '../support/site.ts';
 import { article, copiedStories, laidOut } from '../support/stories.ts';
 
 async function twiceUpdated() {
@@ -106,4 +106,14 @@ test("the site's version of an edited download is fetched again when it is asked
   expect([(await user.run('accept', made.dir, '/a.txt')).status, text('/a.txt')]).toEqual([0, 'Theirs']);
   await user.run('undo', made.dir);
   expect(text('/a.txt')).toBe('Theirs and mine');
+});
+
+test('a page that moved is restored by its old address, and one that came later is not removed', async () => {
+  const { site, made, update, text } = await copiedStories(2);
+  site.add({ '/0': status(301, { location: '/new' }), '/new': article('story0x', undefined, '<p>An addition.</p>') });
+  await update();
+  const restore = (path) => terminal().run('restore', made.dir, '--at', '1', path);
+  expect(await restore('/new')).toMatchObject({ status: 1, stderr: expect.stringContaining('did not have') });
+  await restore('/0');
+  expect([text('/0'), text('/new')].map((page) => page.includes('An addition'))).toEqual([false, true]);
 });

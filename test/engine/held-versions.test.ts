@@ -184,7 +184,7 @@ test('a front page at two addresses is taken when all its news is new', async ()
 });
 
 test('a site whose pages expire stays healthy, however many have gone', async () => {
-  const { site, update } = await copiedStories(0);
+  const { site, made, update } = await copiedStories(0);
   for (let week = 0; week < 8; week++) {
     const paths = [1, 2, 3].map((at) => `/advert${week}x${at}`);
     site.replace({
@@ -193,6 +193,7 @@ test('a site whose pages expire stays healthy, however many have gone', async ()
     });
     expect(await update(), `week ${week}`).toMatchObject({ held: 0, failure: undefined, update: { changed: 1 } });
   }
+  expect((await made.run({ kind: 'prune' })).counts.pages).toBe(4);
 });
 
 test('new pictures do not make three lost pages the whole site', async () => {

@@ -39,3 +39,9 @@ export function whyNotUpdated(store: Store, run: RunRow): RunResult['failure'] {
   const hasAnswered = (id: number): boolean => !!offers.of(id)?.capture && !offers.of(id)?.redirectTo;
   return isStartMissed && !hasNews && !starts.some(hasAnswered) ? failureOf(starts[0] as number) : undefined;
 }
+
+/** Whether the last update went well and found new pages, as on a site whose old ones expire. */
+export function isGrowing(store: Store): boolean {
+  const run = store.history.lastUpdate();
+  return run !== undefined && store.history.countNewPages(run.id) > 0 && !whyNotUpdated(store, run);
+}

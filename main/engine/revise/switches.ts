@@ -4,10 +4,11 @@ import { counted } from '../../../app/wording.ts';
 import { conditionNow } from '../mirror/edits.ts';
 import type { Mirror } from '../mirror/staging.ts';
 import { leaving, putAt, showing } from '../mirror/versions.ts';
-import type { AddressRow, Standing } from '../store/rows.ts';
+import { LONGEST_CHAIN } from '../store/addresses.ts';
+import type { AddressRow, Standing, State } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 import { judgeOffers } from './judge.ts';
-import { NEARLY_ALL } from './misses.ts';
+import { isGrowing, NEARLY_ALL } from './misses.ts';
 import { redirectOf } from './moves.ts';
 import { begin, goBack, nothingToDo, takeBack } from './undo.ts';
 
@@ -22,14 +23,21 @@ export type SwitchJob =
 
 type Left = Switch['left'];
 
-/** The addresses that lead to another's file, and always have, stand for that. */
-function standingAt({ addresses, history }: Store, run: number, id: number): Standing[] {
-  const own = history.after(run, id);
-  if (own.length > 0) return own;
-  const row = addresses.destination(addresses.byId(id) as AddressRow);
-  const [standing] = history.after(run, row.id);
-  if (standing || row.state !== 'saved') return standing ? [standing] : [];
-  return [{ ...showing(row, row.capture as number), wasGone: row.gone, wasRedirectTo: row.redirectTo }];
+/** Where an address stood after a run, and those that it then led through to its file. */
+function wayAt({ addresses, history }: Store, run: number, first: number): Standing[] {
+  const way: Standing[] = [];
+  for (let id: number | null = first, step = 0; id !== null && step < LONGEST_CHAIN; step++) {
+    const row = addresses.byId(id) as AddressRow;
+    const [then] = history.after(run, id);
+    const [state, to]: [State, number | null] = then
+      ? [then.wasState, then.wasRedirectTo]
+      : [row.state, row.redirectTo];
+    if (state === 'saved')
+      return [...way, then ?? { ...showing(row, row.capture as number), wasGone: row.gone, wasRedirectTo: to }];
+    if (then) way.push(then);
+    id = to;
+  }
+  throw nothingToDo(`The copy did not have ${addresses.byId(first)?.url} after run ${run}.`);
 }
 
 function restore(copy: Mirror, job: Extract<SwitchJob, { kind: 'restore' }>): Left {
@@ -43,8 +51,9 @@ function restore(copy: Mirror, job: Extract<SwitchJob, { kind: 'restore' }>): Le
   const { run, ids } = job;
   if (!history.byId(run)) throw nothingToDo(`This copy has no run ${run}.`);
   if (ids) {
+    judgeOffers(copy);
+    const standings = new Map(ids.flatMap((id) => wayAt(copy.store, run, id)).map((each) => [each.id, each]));
     begin(copy, 'restore', run);
-    const standings = new Map(ids.flatMap((id) => standingAt(copy.store, run, id)).map((each) => [each.id, each]));
     return putAt(copy, [...standings.values()], true);
   }
   return goBack(copy, 'restore', run, () => history.after(run));
@@ -82,7 +91,7 @@ function prune(copy: Mirror): Left {
   const gone = store.files.gone();
   if (gone.length === 0) throw nothingToDo('Nothing in this copy is marked as gone from the site.');
   const [pages, all] = [gone.filter(({ type }) => isPageType(type ?? '')).length, store.ledger.counts().pages];
-  if (pages > 0 && pages >= NEARLY_ALL * all) {
+  if (pages > 0 && pages >= NEARLY_ALL * all && !isGrowing(store)) {
     throw nothingToDo(
       `${pages} of ${counted(all, 'page')} are gone, so the site may be down or have moved. Nothing was removed.`,
     );

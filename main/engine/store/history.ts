@@ -40,6 +40,10 @@ export class History {
     return this.db.get('SELECT * FROM runs ORDER BY id DESC LIMIT 1');
   }
 
+  lastUpdate(): RunRow | undefined {
+    return this.db.get(`SELECT * FROM runs WHERE id = ${LAST_UPDATE}`);
+  }
+
   lastBefore(at: number): RunRow | undefined {
     return this.db.get('SELECT * FROM runs WHERE at < ? ORDER BY id DESC LIMIT 1', at);
   }

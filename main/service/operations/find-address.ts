@@ -7,8 +7,12 @@ import type { AddressRow } from '../../engine/store/rows.ts';
 import type { Store } from '../../engine/store/store.ts';
 import { firstAddress } from '../setup.ts';
 
-/** What a typed address means in this copy, where a path will do, and the row that answers for it. */
-export function findAddress(store: Store, settings: Settings, typed: string): { url: Address; row?: AddressRow } {
+/** What a typed address means in this copy, where a path will do, the `row` that answers for it, and its `own`. */
+export function findAddress(
+  store: Store,
+  settings: Settings,
+  typed: string,
+): { url: Address; row?: AddressRow; own?: AddressRow } {
   const { keyOf } = keyMaker(settings, store.meta.get('learned'));
   const text = routeAddress(typed) ?? typed;
   const onSite = /^\/(?!\/)/.test(text) && toAddress(text, store.addresses.roots()?.[0] ?? firstAddress(settings));
@@ -25,5 +29,5 @@ export function findAddress(store: Store, settings: Settings, typed: string): { 
     candidates.find(({ row }) => row) ??
     candidates[0];
   if (!found) throw new Refusal('bad-input', addressProblem(typed) ?? `"${typed}" is not a web address.`);
-  return { url: found.url, row: found.row && store.addresses.destination(found.row) };
+  return { url: found.url, row: found.row && store.addresses.destination(found.row), own: found.row };
 }

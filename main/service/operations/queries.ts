@@ -104,7 +104,9 @@ export function findIds(dir: string, urls: string[], state: keyof typeof NOT_SO)
   const { settings } = readProject(dir);
   return readStore(dir, (store) =>
     urls.map((typed) => {
-      const { url, row } = findAddress(store, settings, typed);
+      const { url, row, own } = findAddress(store, settings, typed);
+      // A page that has moved has its earlier versions at the old address.
+      if (state === 'known' && own && store.captures.versionsOf(own.id).length > 0) return own.id;
       if (row && (state === 'known' || row.state === state)) return row.id;
       throw new Refusal('nothing-to-do', `${url} ${NOT_SO[state]}. See: ${commandLine(['why', dir, url])}`);
     }),
