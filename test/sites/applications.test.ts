@@ -3,6 +3,7 @@ import { settingsSchema } from '../../app/project.ts';
 import { NOTHING_LEARNED } from '../../app/rules/learned.ts';
 import { Rules } from '../../main/engine/admit/rules.ts';
 import { scanDocument, scannersReady } from '../../main/engine/links/scan.ts';
+import { intentOf } from '../../main/engine/signs/intent.ts';
 import { recognise } from '../../main/engine/sites/recognise.ts';
 
 const at = (path) => new URL(path, 'https://example.com/').href;
@@ -112,6 +113,9 @@ const SAMPLES = [
       /forum/viewtopic.php?t=7&view=print print /forum/viewtopic.php?t=7
       /forum/viewforum.php?f=2&sk=a&sd=d sort /forum/viewforum.php?f=2
       /forum/viewtopic.php?t=7&start=10 content
+      /forum/viewtopic.php?t=7&st=0&sk=t&sd=a&start=10 sort /forum/viewtopic.php?t=7&start=10
+      /forum/ucp.php?mode=login account
+      /forum/ucp.php?mode=terms content
       /forum/download/file.php?id=3 content`,
   },
   {
@@ -121,7 +125,41 @@ const SAMPLES = [
       /t/kilns/12/5 duplicate /t/kilns/12
       /t/kilns/12.rss feed /t/kilns/12
       /latest?order=views sort /latest
+      /latest?order=default&page=1 sort /latest?page=1
+      /c/clay/5/l/top sort /c/clay/5
+      /c/clay/5/l/latest content
+      /c/clay/5/l/latest?page=1 content
+      /c/clay/5/l/top?page=1 content
       /t/kilns/12?page=2 content`,
+  },
+  {
+    what: 'discourse in a folder',
+    page: ['/talk/', `${generator('Discourse 3.4')}<meta name="discourse-base-uri" content="/talk">`],
+    links: `
+      /talk/t/kilns/12/5 duplicate /talk/t/kilns/12
+      /my/story?u=ann content`,
+  },
+  {
+    what: 'drupal in a folder, with its files on another host',
+    page: ['/town/', '<script data-drupal-selector="drupal-settings-json">{"path":{"baseUrl":"\\/town\\/"}}</script>'],
+    links: `
+      /town/user/login account
+      /admin/history content`,
+  },
+  {
+    what: 'drupal 7 in a folder',
+    page: [
+      '/is/',
+      `${generator('Drupal 7')}<script>jQuery.extend(Drupal.settings, {"basePath":"\\u002Fis\\u002F"})</script>`,
+    ],
+    links: '/is/user/login account',
+  },
+  {
+    what: 'joomla in a folder, without a generator tag',
+    page: ['/club/', '<script class="joomla-script-options new">{"system.paths":{"root":"\\/club"}}</script>'],
+    links: `
+      /club/news?filter_order=title&start=20 sort /club/news?start=20
+      /other?print=1 content`,
   },
   {
     what: 'drupal by its header',
@@ -129,7 +167,7 @@ const SAMPLES = [
     links: `
       /de/comment/reply/node/4/comment reply
       /?q=node/4/revisions history
-      /people?order=name&sort=desc&page=1 sort /people
+      /people?order=name&sort=desc&page=1 sort /people?page=1
       /administration-of-parks content
       /people?page=1 content`,
   },
@@ -144,10 +182,11 @@ const SAMPLES = [
   },
   {
     what: 'moodle',
-    page: ['/lms/', '<script>M.cfg = {"wwwroot":"https:\\/\\/example.com\\/lms"}</script>'],
+    page: ['/lms/', '<script>\n//<![CDATA[\nvar M = {};\nM.cfg = {"wwwroot":"https:\\/\\/example.com\\/lms"}</script>'],
     links: `
       /lms/calendar/view.php?view=month&time=1700000000 tools
-      /lms/mod/forum/discuss.php?d=4&parent=9 duplicate /lms/mod/forum/discuss.php?d=4
+      /lms/mod/forum/discuss.php?d=4&mode=1 duplicate /lms/mod/forum/discuss.php?d=4
+      /lms/mod/forum/discuss.php?d=4&parent=9 content
       /lms/mod/book/view.php?id=3&chapterid=2 content`,
   },
   {
@@ -155,15 +194,18 @@ const SAMPLES = [
     page: ['/', "<meta content='blogger' name='generator'/>"],
     links: `
       /2020/05/kiln.html?showComment=15&m=1 duplicate /2020/05/kiln.html
+      /2020/05/kiln.html?m=1 duplicate /2020/05/kiln.html
+      /archive.php?m=202005 content
       /feeds/123/comments/default feed
       /search?updated-max=2020-05-01&max-results=7 content`,
   },
   {
     what: 'shopify',
-    page: ['/', '<script>Shopify.shop = "a.myshopify.com";</script>'],
+    page: ['/', '<script>var Shopify = Shopify || {};\nShopify.shop = "a.myshopify.com";</script>'],
     links: `
       /fr/collections/mugs/products/blue?variant=4 duplicate /fr/products/blue
       /collections/mugs?filter.v.price.gte=5&sort_by=title sort /collections/mugs
+      /collections/mugs?page=2&sort_by=manual sort /collections/mugs?page=2
       /cart account
       /collections/mugs?page=2 content
       /pages/cartography content`,
@@ -207,7 +249,30 @@ describe.each(SAMPLES)('$what', ({ what, page, links }) => {
 test.each([
   '<title>WordPress</title><pre>&lt;link href="/wp-includes/a.css"&gt;</pre><img src="/wp-content/uploads/a.png">',
   '<title>Index of /etc/</title><p>What is in this folder of a Unix system',
+  '<script></script><pre>Shopify.shop = "a.myshopify.com";</pre>',
+  '<script></script><code>M.cfg = {"wwwroot":"https://example.com"}</code>',
   generator('Sphinx, a bit like MediaWiki'),
 ])('a page that only speaks of an application is none: %#', async (markup) => {
   expect(await installationOf('/docs/', markup)).toBeUndefined();
 });
+
+test.each([
+  '/viewtopic.php?t=7&bookmark=1&hash=5f3a9c21',
+  '/index.php?hash=12345678&mark=forums&mark_time=1799999999',
+  '/mod/forum/markposts.php?f=2&mark=read&sesskey=Kqzfwbrajp',
+  '/course/switchrole.php?id=2&switchrole=5&sesskey=abcdefGHIJ',
+  '/flag/flag/bookmark/7?destination=node/7&token=Zk3v_Qp8-LmN2xYt7RbW1cHs9dJf4GaE6uKo0iTqVwA',
+  '/index.php?option=com_content&task=article.checkin&5401241939fb354d1106eb27339ae6ce=1',
+  '/events/join?5401241939fb354d1106eb27339ae6ce=1',
+  '/cart/change?line=1&quantity=0',
+  '/fr/cart/clear',
+  '/cart/4071:2',
+])('%s is not asked for while signed in', (path) => expect(intentOf(at(path))).toMatch(/^acts/));
+
+test.each([
+  '/download/file.php?id=3&sid=5401241939fb354d1106eb27339ae6ce',
+  '/pluginfile.php/31/mod_resource/content/1/notes.pdf?forcedownload=1',
+  '/sites/default/files/styles/large/public/a.jpg?itok=Zk3v_Qp8',
+  '/index.php?option=com_files&task=file.download&id=3&5401241939fb354d1106eb27339ae6ce=1',
+  '/docs/api/cart/change',
+])('%s is read while signed in', (path) => expect(intentOf(at(path))).toBe('reads'));

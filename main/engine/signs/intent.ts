@@ -35,6 +35,9 @@ const COMMAND_KEY = /^(?:do|op|act|a[ck]tion|accion|azione|actie|acao|akcja|cmd|
 const NONCE_KEY = /nonce|token|csrf|xsrf|sess?key|sesc|sectok|hash|^(?:sig|signature|auth|_?key|form_?key|secret)$/i;
 /** These look random too, but tell the visit or the visitor's origin, and allow nothing. */
 const VISIT_KEY = /^(?:\w*sess(?:ion)?_?id|sid|oscsid|zenid|utm_\w+|\w*clid|_ga|_gl|v|ver|rev|revision|commit|h|_)$/i;
+/** Joomla's token is the name of a field. */
+const TOKEN_AS_KEY = /^[\da-f]{32}$/;
+const FILLS_A_CART = /^(?:\/[a-z]{2}(?:-[a-z]+)?)?\/cart\/(?:(?:add|change|update|clear)(?:\.js(?:on)?)?$|\d+:\d)/i;
 const AFTER_A_DATE = /\/(?:19|20)\d\d(?:\/\d\d){1,2}\/[^/]+\/?$/;
 const BACK_OFFICE =
   /\/(?:wp-admin|administrator|admin|adm|backend|typo3|cpanel|phpmyadmin)(?:\/|\.php|$)|\/(?:wp-cron|wp-login|xmlrpc|[mu]cp|cron|install|update)\.php/i;
@@ -61,6 +64,7 @@ function verbIn(name: string, verbs: Set<string>, mayBeCompound: boolean): boole
 }
 
 function intentOfPath(path: string, hasFields: boolean): Intent {
+  if (FILLS_A_CART.test(path)) return 'acts-as-user';
   const segments = path.split('/').filter(Boolean).map(percentDecoded);
   const at = segments.findLastIndex((segment) => !isId(segment) && !/^(?:all|now|index\.\w+)$/i.test(segment));
   const [name = '', ...ending] = (segments[at] ?? '').split('.');
@@ -91,14 +95,15 @@ function intentOfField({ key, value }: Field): Intent {
 
 /** A value minted for the session is the surest sign, in any language. It guards a download too, but that is content. */
 function intentOfTokens(path: string, fields: Field[]): Intent {
+  const isNonce = (key: string): boolean => NONCE_KEY.test(key) || TOKEN_AS_KEY.test(key);
   const minted = fields.filter(
     ({ key, value }) =>
       !value.startsWith('sitefold-secret-') &&
       !isContentKey(key) &&
       !VISIT_KEY.test(key) &&
-      (NONCE_KEY.test(key) && !/key$/i.test(key)
+      (NONCE_KEY.test(key) && !/^_?key$/i.test(key)
         ? value.length >= 6
-        : isToken(value.replace(/[\\ ]+$/, '')) && !/^\d+$/.test(value)),
+        : (TOKEN_AS_KEY.test(key) && value === '1') || (isToken(value.replace(/[\\ ]+$/, '')) && !/^\d+$/.test(value))),
   );
   if (minted.length === 0) return 'reads';
   const segments = path.split('/').filter((segment) => segment && !isId(percentDecoded(segment)));
@@ -107,7 +112,7 @@ function intentOfTokens(path: string, fields: Field[]): Intent {
     (name) => namesAFile(name) || HANDS_OUT.test(plain(name)),
   );
   if (isDownload && commands.length + segments.length > 0) return 'reads';
-  return commands.length > 0 || minted.some(({ key }) => NONCE_KEY.test(key)) ? 'acts-as-user' : 'unclear';
+  return commands.length > 0 || minted.some(({ key }) => isNonce(key)) ? 'acts-as-user' : 'unclear';
 }
 
 const BY_CAUTION: Intent[] = ['acts', 'acts-as-user', 'unclear'];

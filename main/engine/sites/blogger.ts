@@ -1,5 +1,5 @@
 import type { Application } from './application.ts';
-import { leaveOut, viewByKey, WHOLE_HOST } from './rule-makers.ts';
+import { leaveOut, viewByKey, viewByValue, WHOLE_HOST } from './rule-makers.ts';
 
 export const blogger: Application = {
   id: 'blogger',
@@ -12,7 +12,8 @@ export const blogger: Application = {
     leaveOut('tools', /^b\/|^search\?(?:.*&)?q=/),
     // Paging back gives the same posts as paging on, cut at other places.
     leaveOut('sort', /^search.*[?&]reverse-paginate=true/),
-    viewByKey('duplicate', 'm showComment'),
+    viewByKey('duplicate', 'showComment', 'm'),
+    viewByValue('duplicate', 'm', '0 1'),
     viewByKey('share', 'spref'),
   ],
 };

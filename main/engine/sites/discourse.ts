@@ -1,12 +1,12 @@
 import type { Application } from './application.ts';
-import { leaveOut, viewByKey, viewByPath } from './rule-makers.ts';
+import { folderInSettings, leaveOut, viewByKey, viewByPath, WHOLE_HOST } from './rule-makers.ts';
 
 export const discourse: Application = {
   id: 'discourse',
   name: 'a Discourse forum',
   promise: 'Each topic will be saved once, without print views and sorted lists.',
   signs: { generator: /^Discourse\b/, headers: { 'x-discourse-route': /./ } },
-  locate: ({ markup }) => ({ root: `${/name="discourse-base-uri" content="(\/[^"]*?)\/?"/.exec(markup)?.[1] ?? ''}/` }),
+  locate: (page) => folderInSettings(page, /name="discourse-base-uri" content="([^"]*)"/) ?? WHOLE_HOST,
   rules: [
     leaveOut('account', /^(?:login|signup|password-reset|admin|my|session|auth|new-topic|new-message)(?:[/?]|$)/),
     leaveOut('tools', /^search(?:\?|$)|^u\/[^/]+\/(?:activity|badges|notifications|messages|preferences)/),
@@ -16,8 +16,9 @@ export const discourse: Application = {
     viewByPath('print', /^(t\/[^/]+\/\d+)\/print$/, '$1'),
     // The topic's own pages hold every post.
     viewByPath('duplicate', /^(t\/(?!\d+\/)[^/]+\/\d+)\/(?:\d+|last)$/, '$1'),
-    viewByPath('sort', /^((?:c|tag)\/.+)\/l\/\w+$/, '$1'),
-    viewByKey('sort', 'order ascending period', 'page'),
+    // A category goes on at `l/latest?page=1`, or under whichever list it shows first. Only `latest` has every topic.
+    (link) => !link.query.has('page') && viewByPath('sort', /^((?:c|tag)\/.+)\/l\/(?!latest$)\w+$/, '$1')(link),
+    viewByKey('sort', 'order ascending period'),
     viewByKey('share', 'u'),
   ],
 };

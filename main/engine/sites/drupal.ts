@@ -1,5 +1,5 @@
 import type { Application } from './application.ts';
-import { folderBefore, leaveOut, viewByKey, viewByPath, WHOLE_HOST } from './rule-makers.ts';
+import { folderBefore, folderInSettings, leaveOut, viewByKey, viewByPath, WHOLE_HOST } from './rule-makers.ts';
 
 /** Addresses may begin with the script, with a language, or be the value of `q`. */
 const route = (pattern: string): RegExp =>
@@ -14,7 +14,10 @@ export const drupal: Application = {
     markup: /<script[^<>]*(?:data-drupal-selector=|\/misc\/drupal\.js)/,
     headers: { 'x-generator': /^Drupal\b/ },
   },
-  locate: (page) => folderBefore(page, /\/(?:sites\/[^/]+\/(?:files|themes)|core\/(?:misc|themes))\//) ?? WHOLE_HOST,
+  locate: (page) =>
+    folderInSettings(page, /(?:"path":\{"baseUrl"|Drupal\.settings, \{"basePath"):"([^"]+)"/) ??
+    folderBefore(page, /\/(?:sites\/[^/]+\/(?:files|themes)|core\/(?:misc|themes))\//) ??
+    WHOLE_HOST,
   rules: [
     leaveOut('account', route('user/(?:login|logout|register|password)|admin')),
     leaveOut('reply', route('comment/reply')),
@@ -23,8 +26,8 @@ export const drupal: Application = {
     leaveOut('print', route('print(?:pdf)?/\\d+|book/export/html')),
     leaveOut('share', route('printmail')),
     viewByPath('feed', /(?<=taxonomy\/term\/\d+)(?:\/(?:all|0))?\/feed$/),
-    viewByKey('sort', 'sort_by sort_order items_per_page', 'page'),
-    (link) => link.query.has('order') && viewByKey('sort', 'sort', 'order page')(link),
+    viewByKey('sort', 'sort_by sort_order items_per_page'),
+    (link) => link.query.has('order') && viewByKey('sort', 'sort', 'order')(link),
     viewByKey('duplicate', 'destination'),
   ],
 };

@@ -10,6 +10,8 @@ export const phpbb: Application = {
   signs: { markup: /<body id="phpbb"/ },
   locate: (page) => folderBefore(page, /\/(?:styles\/[^/]+\/theme\/|(?:viewforum|ucp|search)\.php)/),
   rules: [
+    ({ path, query }) =>
+      path === 'ucp.php' && /^(?:terms|privacy)$/.test(query.get('mode') ?? '') && { kind: 'content' },
     leaveOut('reply', /^(?:posting|report)\.php|^app\.php\/post\/\d+\/report/),
     leaveOut('account', /^(?:ucp|mcp)\.php|^adm\/|^app\.php\/user\//),
     leaveOut('share', /^memberlist\.php\?.*\bmode=(?:email|contact)/),

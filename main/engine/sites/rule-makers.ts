@@ -52,4 +52,11 @@ export function folderBefore(page: Sample, pattern: RegExp): Location | undefine
   return undefined;
 }
 
+/** The folder that a page's settings for its scripts name, as `pattern` captures it. JSON may escape its slashes. */
+export function folderInSettings({ markup, url }: Sample, pattern: RegExp): Location | undefined {
+  const home = pattern.exec(markup)?.[1]?.replace(/\\(?:\/|u002F)/gi, '/');
+  const root = home === undefined ? undefined : URL.parse(home.replace(/\/?$/, '/'), url)?.pathname;
+  return root === undefined ? undefined : { root };
+}
+
 export const WHOLE_HOST: Location = { root: '/' };
