@@ -117,4 +117,20 @@ export async function tour(app, look) {
   await look('changes');
   await app.click('What changed');
   await lookAtDialog('diff', 'High water at one.');
+
+  const blog = await serve({
+    '/': html('Kiln diary', links('/?replytocom=1'), '<meta name="generator" content="WordPress 6.8">'),
+  });
+  await app.library();
+  await app.click('New copy');
+  await app.named('textbox', 'Website address').fill(blog.url());
+  await app.sees('This is a WordPress site.');
+  await look('a known application');
+  await app.click('Next');
+  await app.click('Next');
+  await app.click('Start copying');
+  await app.heading(READY);
+  await app.page.getByText('Clutter left out').click();
+  await app.named('button', 'Include: Reply forms').waitFor();
+  await look('clutter');
 }
