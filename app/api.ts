@@ -1,8 +1,7 @@
 import type { Decision } from './clutter.ts';
-import type { Forgetting, RunSummary, Version } from './history.ts';
+import type { Forgetting, RunSummary, Version, VersionPair } from './history.ts';
 import type { ArchiveFacts } from './imports.ts';
 import type {
-  DiffPart,
   ExportFormat,
   ExportResult,
   HostKeys,
@@ -196,7 +195,7 @@ export interface Api {
   queryKeys(id: string): Promise<HostKeys[]>;
   previewRules(id: string, change: Partial<SettingsInput>): Promise<RulePreview>;
   trace(id: string, url: string, change?: Partial<SettingsInput>): Promise<Trace>;
-  diff(id: string, addressId: number): Promise<DiffPart[]>;
+  diff(id: string, addressId: number): Promise<VersionPair>;
 
   /** The address, on an origin of its own, at which the reader shows a saved `path` or the first page. */
   readerUrl(id: string, path?: string): Promise<string>;

@@ -1,3 +1,4 @@
+import type { DiffPart } from './ledger.ts';
 import type { ChangeKind } from './progress.ts';
 import type { Reason } from './reasons.ts';
 
@@ -33,6 +34,12 @@ export interface Version {
   isEdit: boolean;
   /** Why it is held back. */
   reason: Reason | null;
+}
+
+/** Two versions side by side. `picture` is a `data:` address. */
+export interface VersionPair {
+  parts: DiffPart[];
+  sides: { type: string | null; bytes: number; picture?: string }[];
 }
 
 /** What became of an undo, a redo, a restore, an accept or a prune. */

@@ -15,3 +15,6 @@ export function shortcutOf(key: { key: string; altKey: boolean; ctrlKey: boolean
   if (key.key === 'ArrowLeft') return 'back';
   return key.key === 'ArrowRight' ? 'forward' : undefined;
 }
+
+/** The query key that asks for one version of a page, by its id. */
+export const VERSION_KEY = '@version';

@@ -58,6 +58,10 @@ export class Runs {
     });
   }
 
+  async whenOver(id: string): Promise<void> {
+    await this.#active.get(id)?.over;
+  }
+
   async pause(id: string): Promise<void> {
     await this.#steer(id, 'pause');
   }

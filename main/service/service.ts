@@ -168,6 +168,8 @@ export function createService(platform: Platform): Service {
     redo: (id) => runs.start(id, { kind: 'redo' }),
     async accept(id, urls) {
       const ids = urls && (await pool.brief((queries) => queries.findIds(dirOf(id), urls, 'saved')));
+      const damaged = ids ? await pool.brief((queries) => queries.editedWithoutOriginal(dirOf(id), ids)) : [];
+      if (damaged.length > 0) await runs.start(id, { kind: 'repair', damaged }).then(() => runs.whenOver(id));
       await runs.start(id, { kind: 'accept', ids });
     },
     restore: (id, to) => runs.start(id, { kind: 'restore', ...to }),
@@ -198,7 +200,7 @@ export function createService(platform: Platform): Service {
     previewRules: (id, change) => pool.brief(async (queries) => queries.previewRules(...(await draftOf(id, change)))),
     trace: (id, url, change) => pool.brief(async (queries) => queries.trace(...(await draftOf(id, change)), url)),
     screenshots: (id, pageId) => pool.brief((queries) => queries.screenshots(dirOf(id), pageId)),
-    diff: (id, addressId) => pool.brief((queries) => queries.diff(dirOf(id), addressId)),
+    diff: (id, addressId) => pool.brief((queries) => queries.versionPair(dirOf(id), addressId)),
 
     readerUrl: (id, path) => reading.readerUrl(id, path),
     search: async (id, words, limit) => reading.search(id, words, limit),

@@ -5,6 +5,7 @@ import {
   IconCalendarRepeat,
   IconDots,
   IconFolder,
+  IconHistory,
   IconListCheck,
   IconPackageExport,
   IconTerminal2,
@@ -30,6 +31,11 @@ export async function openRemove(copy: Copy): Promise<void> {
 export async function openVerify(copy: Copy): Promise<void> {
   const { VerifyDialog } = await import('./VerifyDialog.tsx');
   openDialog('Check the files', <VerifyDialog id={copy.id} />, 640);
+}
+
+export async function openHistory(copy: Copy): Promise<void> {
+  const { HistoryDialog } = await import('./HistoryDialog.tsx');
+  openDialog('History', <HistoryDialog id={copy.id} />, 680);
 }
 
 async function openSchedule(copy: Copy): Promise<void> {
@@ -59,6 +65,7 @@ export function CopyMenu({ copy, size }: { copy: Copy; size: number }) {
       <Menu.Dropdown>
         {isAtRest(copy) && item('Export', IconPackageExport, () => openExport(copy))}
         {isAtRest(copy) && item('Check the files', IconListCheck, () => openVerify(copy))}
+        {isAtRest(copy) && item('History', IconHistory, () => openHistory(copy))}
         {copy.status !== 'unavailable' && (
           <>
             {item('Keep up to date', IconCalendarRepeat, () => openSchedule(copy))}

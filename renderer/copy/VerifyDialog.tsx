@@ -50,10 +50,39 @@ function Causes({ id, title, groups }: { id: string; title: string; groups: GapG
                 {shortUrl(url)}
                 {referrer && `, linked from ${shortUrl(referrer)}`}
               </Text>
+              {group.reason === 'edited' && URL.canParse(url) && (
+                <ActionButton
+                  size="xs"
+                  variant="default"
+                  ml={15}
+                  mt={4}
+                  action={() => api.accept(id, [url]).then(closeDialog)}
+                >
+                  Take the site's version
+                </ActionButton>
+              )}
               {proof && <Screenshots id={id} fault={proof} />}
             </div>
           ))}
           <GroupRemedy id={id} group={group} />
+          {group.reason === 'same-notice' && (
+            <ActionButton
+              size="xs"
+              variant="default"
+              ml={15}
+              mt={8}
+              action={() =>
+                api
+                  .accept(
+                    id,
+                    group.examples.map(({ url }) => url),
+                  )
+                  .then(closeDialog)
+              }
+            >
+              Accept these pages
+            </ActionButton>
+          )}
         </details>
       ))}
     </section>
@@ -86,6 +115,7 @@ export function VerifyDialog({ id }: { id: string }) {
             </Notice>
           )}
           <Causes id={id} title="Gaps in the copy" groups={data.gaps} />
+          <Causes id={id} title="Edited by you" groups={data.edited} />
           <Causes id={id} title="Broken on the original site" groups={data.brokenOnSite} />
           <Causes id={id} title="Left out" groups={data.leftOut} />
         </Stack>

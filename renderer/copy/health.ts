@@ -42,6 +42,8 @@ export function healthOf(copy: Copy): Health {
     const gaps = counted(outcome.gaps, 'gap');
     return { label: outcome.limit ? `Partial, ${gaps}` : gaps, tone: 'warn', icon: IconAlertTriangle };
   }
+  if (outcome.failure) return { label: 'Not updated', tone: 'warn', icon: IconAlertTriangle };
+  if (outcome.held) return { label: `${outcome.held} held back`, tone: 'warn', icon: IconHandStop };
   if (outcome.limit) return { label: 'Partial', tone: 'plain', icon: IconProgress };
   return { label: 'Ready', tone: 'good', icon: IconCircleCheck };
 }

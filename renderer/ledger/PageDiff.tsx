@@ -1,11 +1,15 @@
-import { Text } from '@mantine/core';
+import { Image, SimpleGrid, Text } from '@mantine/core';
 import { useQuery } from '@tanstack/react-query';
-import type { DiffPart } from '../../app/ledger.ts';
-import { counted } from '../../app/wording.ts';
+import type { VersionPair } from '../../app/history.ts';
+import type { DiffPart, LedgerRows } from '../../app/ledger.ts';
+import { REASONS } from '../../app/reasons.ts';
+import { counted, formatBytes } from '../../app/wording.ts';
 import { api } from '../connection/index.ts';
-import { DialogButtons } from '../shared/dialogs.tsx';
+import { ActionButton } from '../shared/ActionButton.tsx';
+import { closeDialog, DialogButtons } from '../shared/dialogs.tsx';
 import { ErrorNotice } from '../shared/Notice.tsx';
 import { Loading } from '../shared/Placeholder.tsx';
+import { kindOf } from './kinds.ts';
 
 const CONTEXT_LINES = 2;
 
@@ -27,25 +31,59 @@ function Part({ kind, text }: DiffPart) {
   );
 }
 
-/** The text of a page before and after the last update. */
-export function PageDiff({ id, addressId }: { id: string; addressId: number }) {
-  const { data: parts, error } = useQuery({
-    queryKey: [id, 'diff', addressId],
-    queryFn: () => api.diff(id, addressId),
-  });
-  if (!parts) return error ? <ErrorNotice error={error} /> : <Loading />;
+function Side({ title, side, parts }: { title: string; side?: VersionPair['sides'][number]; parts: DiffPart[] }) {
   return (
-    <>
-      {parts.every((part) => part.kind === 'same') ? (
-        <Text size="sm">The words are the same. Only the markup or the links of this page changed.</Text>
-      ) : (
+    <section aria-label={title}>
+      <Text size="sm" fw={600} mb={6}>
+        {title}
+      </Text>
+      {parts.length > 0 && (
         <div className="diff">
           {parts.map((part, place) => (
             <Part key={place} {...part} />
           ))}
         </div>
       )}
-      <DialogButtons leave="Done" />
+      {side?.picture && <Image src={side.picture} alt="" fit="contain" mah={280} />}
+      <Text size="xs" c="dimmed" mt={6}>
+        {side ? `${kindOf(side.type ?? '').name}, ${formatBytes(side.bytes)}` : 'Nothing that the copy holds'}
+      </Text>
+    </section>
+  );
+}
+
+/** A file before and after the last update, or beside the version that is held back. */
+export function PageDiff({ id, row }: { id: string; row: LedgerRows['changes'] }) {
+  const { data, error } = useQuery({ queryKey: [id, 'diff', row.id], queryFn: () => api.diff(id, row.id), gcTime: 0 });
+  if (!data) return error ? <ErrorNotice error={error} /> : <Loading />;
+  const { parts, sides } = data;
+  const isSame = parts.length > 0 && parts.every(({ kind }) => kind === 'same');
+  return (
+    <>
+      {(row.reason || isSame) && (
+        <Text size="sm" mb="sm">
+          {row.reason
+            ? `${REASONS[row.reason].says}.`
+            : 'The words are the same. Only the markup or the links changed.'}
+        </Text>
+      )}
+      <SimpleGrid cols={2}>
+        <Side
+          title={row.held ? 'In your copy' : 'Before'}
+          side={sides[0]}
+          parts={parts.filter(({ kind }) => kind !== 'added')}
+        />
+        <Side
+          title={row.held ? 'On the site' : 'After'}
+          side={sides[1]}
+          parts={parts.filter(({ kind }) => kind !== 'removed')}
+        />
+      </SimpleGrid>
+      <DialogButtons leave="Done">
+        {row.held && (
+          <ActionButton action={() => api.accept(id, [row.url]).then(closeDialog)}>Take the new version</ActionButton>
+        )}
+      </DialogButtons>
     </>
   );
 }

@@ -160,18 +160,21 @@ export const changes: TabView<'changes'> = {
       title: 'Change',
       by: 'kind',
       width: '30%',
-      cell: (row) => (
-        <TwoLines note={says(row.reason)} whole={[says(row.reason)]}>
-          {CHANGES[row.kind]}
-        </TwoLines>
-      ),
+      cell: (row, home) => {
+        const note = row.movedFrom ? `From ${placeOf(row.movedFrom, home)}` : says(row.reason);
+        return (
+          <TwoLines note={note} whole={[note]}>
+            {row.held ? 'Held back' : CHANGES[row.kind]}
+          </TwoLines>
+        );
+      },
     },
   ],
   actionsWidth: 190,
   actions: (row, id) => [
-    row.hasDiff && [
-      'What changed',
-      () => openDialog(row.title ?? shortUrl(row.url), <PageDiff id={id} addressId={row.id} />, 760),
+    (row.hasDiff || row.held || row.kind === 'changed') && [
+      row.held ? 'Compare' : 'What changed',
+      () => openDialog(row.title ?? shortUrl(row.url), <PageDiff id={id} row={row} />, 900),
     ],
     row.path !== null && ['Read', () => showReader(id, row.path ?? undefined)],
   ],

@@ -21,6 +21,7 @@ import { Frame } from './Frame.tsx';
 import { Results, searchQuery } from './Results.tsx';
 import { Toolbar } from './Toolbar.tsx';
 import { useTrail } from './use-trail.ts';
+import { VersionBar } from './VersionBar.tsx';
 import './reader.css';
 
 interface Props {
@@ -137,6 +138,9 @@ function Browser({ copy, start, onClose }: Omit<Props, 'path'> & { start: string
           onKeyDown={onSearchKey}
         />
       </Toolbar>
+      {place?.kind === 'page' && place.url && stop && (
+        <VersionBar copy={copy} url={place.url} href={stop.href} onVisit={controls.visit} />
+      )}
       <div className="reader-body">
         {typed.trim() && words && (
           <Results

@@ -36,6 +36,8 @@ test('runs and versions are listed, compared, restored, exported and forgotten',
   expect(filesOf(join(user.cwd, 'past'))[`${site.folder}/0/index.html`]).toBe(before[`${site.folder}/0/index.html`]);
   expect([readdirSync(user.cwd), text('/0')]).toEqual([['past'], expect.stringContaining('third')]);
 
+  const [shown] = (await user.run('history', dir)).stdout.match(/\d{4}-\S+ \S+(?=.*\n$)/);
+  expect(await user.json('diff', dir, '--from', shown)).toEqual([]);
   await user.run('accept', dir);
   await user.run('restore', dir, '--at', '2', '/0');
   expect([text('/0'), text('/1')]).toEqual([
@@ -52,6 +54,7 @@ test('runs and versions are listed, compared, restored, exported and forgotten',
 
 test.each([
   ['9', 2, 'no run 9'],
+  ['2031-02-31', 2, 'neither a run'],
   ['last week', 2, 'neither a run'],
   ['2001-01-01', 1, 'nothing from 2001-01-01'],
 ])('restoring at %s is refused with the cause', async (at, status, words) => {

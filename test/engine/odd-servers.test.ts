@@ -3,7 +3,7 @@ import { createServer } from 'node:net';
 import { expect, test } from 'vitest';
 import { certificate, listen } from '../fetch/support.ts';
 import { copy } from '../support/copy.ts';
-import { file, links, page, png, redirect, serve } from '../support/site.ts';
+import { file, links, page, png, redirect, serve, status } from '../support/site.ts';
 
 test('a bare address whose certificate is bad is not copied in the clear', async () => {
   const secure = createSecureServer(certificate('self-signed'));

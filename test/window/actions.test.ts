@@ -116,11 +116,11 @@ test('a cancelled export leaves nothing, and dropped pages go only when asked', 
 
   site.add({ '/p1.html': status(404) });
   await app.click('Update');
-  await app.click('Delete dropped pages');
+  await app.click('Remove dropped pages');
   expect(existsSync(dropped)).toBe(true);
-  await app.click('Delete', app.dialog);
+  await app.click('Remove', app.dialog);
   await eventually(() => existsSync(dropped)).toBe(false);
-  await app.named('button', 'Delete dropped pages').waitFor({ state: 'detached' });
+  await app.named('button', 'Remove dropped pages').waitFor({ state: 'detached' });
 });
 
 onPosix("a members' site is signed in to in the wizard, and again when the session ends", async () => {

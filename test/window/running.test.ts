@@ -113,7 +113,6 @@ test('gaps are explained and fixed; an update is shown, diffed and undone', asyn
 
   expect(readFileSync(changed, 'utf8')).toContain('Fresh words.');
   await app.click('Undo');
-  await app.click('Undo update');
   await eventually(() => readFileSync(changed, 'utf8')).toContain('Words of page 0.');
   await eventually(() => app.named('tab', 'Changes').count()).toBe(0);
 });

@@ -5,17 +5,23 @@ import { isAvailable } from '../mirror/versions.ts';
 import type { AddressRow, CaptureRow } from '../store/rows.ts';
 import type { Store } from '../store/store.ts';
 
-/** The run that a typed number or date means. A day without a time means its end, or with `isBefore` its start. */
+/** In local time unless it says otherwise. A day or a minute means its last moment if `isEnd`, else its first. */
+function momentOf(text: string, isEnd: boolean): number {
+  const [, day, time = '00:00'] = /^(\d{4}-\d\d-\d\d)(?:[T ](.+))?$/.exec(text.toUpperCase()) ?? [];
+  // `Date` would take 31 February for a day in March.
+  if (!day || !new Date(day).toJSON()?.startsWith(day)) return Number.NaN;
+  if (!isEnd) return Date.parse(`${day}T${time}`);
+  return Date.parse(day === text ? `${day}T23:59:59.999` : `${day}T${time.replace(/^\d\d:\d\d(?!:)/, '$&:59.999')}`);
+}
+
+/** The last run at a typed date, or before it. A number is a run's own. */
 export function runAt({ history }: Store, typed: string, isBefore = false): number {
   const text = typed.trim();
-  const isDay = /^\d{4}-\d\d-\d\d$/.test(text);
   if (/^\d+$/.test(text)) {
     if (history.byId(Number(text))) return Number(text);
     throw new Refusal('bad-input', `This copy has no run ${text}. "sitefold history" lists its runs.`);
   }
-  const moment = /^\d{4}-\d\d-\d\d(?:$|[T ])/i.test(text)
-    ? Date.parse(isDay ? `${text}T${isBefore ? '00:00' : '23:59:59.999'}` : text.toUpperCase())
-    : Number.NaN;
+  const moment = momentOf(text, !isBefore);
   if (Number.isNaN(moment))
     throw new Refusal('bad-input', `"${text}" is neither a run's number nor a date such as 2031-05-17.`);
   const run = history.lastBefore(isBefore ? moment : moment + 1);

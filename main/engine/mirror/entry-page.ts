@@ -61,6 +61,12 @@ export function writeEntryPage({ store, staging }: Mirror, icon = store.meta.get
     present.every((byte) => byte === 0);
   // A page that the user put there stays, and is not checked.
   const written = isOwn ? { bytes: html.length, checksum: crc32(html) } : { bytes: 0, checksum: 0 };
-  store.meta.set('entry', { path: first.path as string, title: first.title, icon, ...written });
+  store.meta.set('entry', {
+    path: first.path as string,
+    title: first.title,
+    icon,
+    isList: files.length > 1,
+    ...written,
+  });
   if (isOwn && !present.equals(html)) staging.write(html, ENTRY_PAGE);
 }

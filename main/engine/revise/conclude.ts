@@ -11,7 +11,7 @@ import type { OpenCopy } from './open-copy.ts';
 
 const MOST_NAMED = 100;
 /** After one of these, the update before it is still the latest news of the copy. */
-const SMALL_JOBS: readonly Job['kind'][] = ['apply', 'errand', 'repair', 'accept', 'prune', 'forget'];
+const SMALL_JOBS: readonly Job['kind'][] = ['apply', 'errand', 'repair', 'accept', 'forget'];
 
 /** What a job has done that the store does not say. */
 export interface Account {

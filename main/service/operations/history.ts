@@ -39,3 +39,8 @@ export async function editedWithoutOriginal(dir: string, ids: number[]): Promise
   const { hasLostOriginal } = await import('../../engine/mirror/versions.ts');
   return readStore(dir, (store) => ids.filter((id) => hasLostOriginal(dir, store, id)));
 }
+
+export async function versionPair(dir: string, id: number) {
+  const { versionPair } = await import('../../engine/ledger/diff.ts');
+  return readStore(dir, (store) => versionPair(dir, store, id));
+}

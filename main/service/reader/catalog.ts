@@ -66,6 +66,11 @@ export class Catalog {
     return anyFile;
   }
 
+  async version(row: AddressRow, path: string, id: number): Promise<{ page: Buffer; charset: string } | undefined> {
+    const { versionPage } = await import('./version-page.ts');
+    return versionPage(this.#store, { row, path, id }, (url) => this.rowFor(url)?.path ?? null);
+  }
+
   /** The charset that the site's header gave. A page saved after its scripts ran is always UTF-8. */
   charsetOf(row: AddressRow): string | undefined {
     return this.#store.captures.wasRendered(row.id) ? 'utf-8' : charsetOf(this.#store.captures.headers(row.id));

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import send from 'send';
 import { liveAddress } from '../../../app/hash-routes.ts';
 import type { Place } from '../../../app/reader.ts';
-import { pathForOriginal } from '../../../app/reader-paths.ts';
+import { pathForOriginal, VERSION_KEY } from '../../../app/reader-paths.ts';
 import { extensionOf, typeOfExtension } from '../../../app/rules/file-types.ts';
 import { isPageType, isTextType, PDF, PLAIN_TEXT, UNKNOWN_BINARY } from '../../../app/rules/type-names.ts';
 import type { AddressRow } from '../../engine/store/rows.ts';
@@ -82,7 +82,13 @@ async function sendFile(served: Served, { path, row }: Extract<Location, { kind:
   const isFramed = served.reader && exchange.navigating && request.headers['sec-fetch-dest'] !== 'document';
   if (!isFramed || isBare) return streamFile(served.root, path, exchange);
   const url = row && answeredAt(row);
-  if (isPageType(type)) response.end(withGuide(await readFile(join(served.root, path)), type, placeOf('page', url)));
+  const asked = Number(address.searchParams.get(VERSION_KEY));
+  const version = row && asked && isPageType(type) && (await served.catalog.version(row, path, asked));
+  if (version) {
+    response.setHeader('content-type', `${type}; charset=${version.charset}`);
+    response.end(withGuide(version.page, type, placeOf('page', url)));
+  } else if (isPageType(type))
+    response.end(withGuide(await readFile(join(served.root, path)), type, placeOf('page', url)));
   else if (type === PDF) sendPage(response, 200, pdfPage(placeOf('page', url), encodePath(path)));
   else if (isMedia(type) || isTextType(type))
     sendPage(response, 200, viewerPage(placeOf('page', url), encodePath(path)));
