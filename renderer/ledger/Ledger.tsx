@@ -12,7 +12,7 @@ const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
 function tabsOf({ counts, outcome, progress, canUndo }: Copy): { name: LedgerTab; label: string; count?: number }[] {
   const update = progress?.updating ? undefined : outcome?.update;
-  const changes = update && update.new + update.changed + update.gone + update.kept;
+  const changes = update && update.new + update.changed + update.moved + update.gone + update.kept;
   return [
     { name: 'saved', label: 'Saved', count: counts.saved },
     { name: 'waiting', label: 'Waiting', count: counts.waiting },
