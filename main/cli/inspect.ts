@@ -3,7 +3,7 @@ import { Refusal } from '../../app/errors.ts';
 import type { SearchHit, Trace } from '../../app/ledger.ts';
 import { keyFacts, traceFacts } from '../../app/trace-facts.ts';
 import * as queries from '../service/operations/queries.ts';
-import { indented, nextStep, type Subject, shortPath } from './advice.ts';
+import { commandOn, indented, nextStep, type Subject, shortPath, toRun } from './advice.ts';
 import { withStatus } from './status-line.ts';
 import { type Line, type Output, print, printJson, styled, tell } from './terminal.ts';
 
@@ -14,6 +14,7 @@ function traceLines(trace: Trace, subject: Subject): Line[] {
     styled('bold', url),
     ...indented(facts.flatMap(([label, fact]): Line[] => (fact ? [[styled('dim', label.padEnd(14)), fact]] : []))),
     ...(reason ? ['', ...nextStep(reason, url, subject)] : []),
+    ...(trace.state === 'skipped' ? [toRun('To copy just this', commandOn(subject.dir, 'include', [url]))] : []),
   ];
 }
 

@@ -15,7 +15,8 @@ Examples:
   sitefold update docs
 
 Run "sitefold help copy" for every option.
-Exit status: 0 finished, 1 nothing copied or a fatal error, 2 bad usage, 130 interrupted.`;
+Exit status: 0 finished, 1 a failed copy or update, gaps found by verify, or an error,
+2 bad usage, 130 interrupted.`;
 
 const FOLDER = "The copy's folder.";
 
